@@ -1,0 +1,15 @@
+//! The C ABI. It only translates; include/flowstress.h is generated from it.
+//!
+//! A status is 0 or a negative error. Successful evaluation never allocates or locks, and no call
+//! prints, aborts or unwinds.
+#![allow(unsafe_code)]
+
+mod eval;
+mod model;
+mod status;
+mod units;
+
+pub use eval::*;
+pub use model::*;
+pub use status::*;
+pub use units::*;
