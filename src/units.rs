@@ -101,6 +101,30 @@ impl TimeUnit {
     }
 }
 
+/// Gives a unit type its symbols, printed as they are and read in any letter case.
+macro_rules! symbols {
+    ($unit:ident: $($variant:ident = $symbol:literal),+) => {
+        impl std::fmt::Display for $unit {
+            fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+                out.pad(match self { $(Self::$variant => $symbol),+ })
+            }
+        }
+
+        impl std::str::FromStr for $unit {
+            type Err = String;
+
+            fn from_str(text: &str) -> Result<Self, String> {
+                $(if text.eq_ignore_ascii_case($symbol) { return Ok(Self::$variant); })+
+                Err(format!("`{text}` is no such unit; give one of {}", [$($symbol),+].join(", ")))
+            }
+        }
+    };
+}
+
+symbols!(StressUnit: MPa = "MPa", Pa = "Pa", KPa = "kPa", GPa = "GPa", Psi = "psi", Ksi = "ksi", Mbar = "Mbar");
+symbols!(TemperatureUnit: Celsius = "C", Kelvin = "K", Fahrenheit = "F");
+symbols!(TimeUnit: Second = "s", Millisecond = "ms", Microsecond = "us");
+
 /// The units in which a solver asks and is answered.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HostUnits {
@@ -145,6 +169,16 @@ impl HostUnits {
         Ok(Self { stress, temperature, time, time_scale })
     }
 
+    /// The units of stress, temperature and time.
+    pub fn names(&self) -> (StressUnit, TemperatureUnit, TimeUnit) {
+        (self.stress, self.temperature, self.time)
+    }
+
+    /// How many times faster than reality the job runs.
+    pub fn time_scale(&self) -> f64 {
+        self.time_scale
+    }
+
     /// The host's stress per MPa.
     pub fn stress_per_mpa(&self) -> f64 {
         1.0 / self.stress.in_mpa()
@@ -159,6 +193,16 @@ impl HostUnits {
             Conversion { scale: rate_scale, shift: 0.0 },
             Conversion { scale: 1.0 / degrees, shift: -zero / degrees },
         ]
+    }
+}
+
+impl std::fmt::Display for HostUnits {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}, {} and 1/{}", self.stress, self.temperature, self.time)?;
+        if self.time_scale != 1.0 {
+            write!(out, ", for a job run {} times faster than reality", self.time_scale)?;
+        }
+        Ok(())
     }
 }
 

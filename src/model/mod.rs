@@ -21,6 +21,24 @@ pub struct Material {
     pub note: String,
 }
 
+impl Material {
+    /// The name as one line of printable text, never empty.
+    pub fn title(&self) -> String {
+        let name = printable_lines(&self.name).collect::<Vec<_>>().join(" ");
+        if name.is_empty() { "unnamed material".to_owned() } else { name }
+    }
+
+    /// The note as lines of printable text, each safe to put behind a comment mark.
+    pub fn note_lines(&self) -> impl Iterator<Item = &str> {
+        printable_lines(&self.note)
+    }
+}
+
+fn printable_lines(text: &str) -> impl Iterator<Item = &str> {
+    let breaks = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
+    text.split(breaks).map(str::trim).filter(|line| !line.is_empty())
+}
+
 /// The part of a `.flow` file that evaluation needs.
 #[derive(Clone, Debug)]
 pub struct Model {

@@ -115,6 +115,11 @@ impl RangeFlags {
         self.0 == 0
     }
 
+    /// Whether the point has a stress at all.
+    pub fn is_usable(self) -> bool {
+        self.0 != FLOWSTRESS_UNUSABLE
+    }
+
     /// The flags that are set, as words such as `rate_above`.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
         [

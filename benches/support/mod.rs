@@ -1,0 +1,39 @@
+//! What the benchmarks share: a fair stopwatch and a model to run on.
+#![allow(dead_code, reason = "each benchmark uses its own part")]
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use flowstress::fit::fit;
+use flowstress::lab;
+use tempfile::TempDir;
+
+pub type Contender<'a> = Box<dyn FnMut() + 'a>;
+
+/// Each contender's best time. They take turns, so that a busy spell hurts all alike, and each
+/// runs once untimed first, so that none pays for the caches that the last one left.
+pub fn fastest_seconds(contenders: &mut [Contender], rounds: usize) -> Vec<f64> {
+    let mut best = vec![f64::INFINITY; contenders.len()];
+    for _ in 0..rounds {
+        for (contender, best) in contenders.iter_mut().zip(&mut best) {
+            contender();
+            let start = Instant::now();
+            contender();
+            *best = best.min(start.elapsed().as_secs_f64());
+        }
+    }
+    best
+}
+
+/// The model named on the command line, or else a default fit of the synthetic example.
+pub fn model_path() -> (PathBuf, TempDir) {
+    let folder = TempDir::new().unwrap();
+    if let Some(path) = std::env::args().skip(1).find(|argument| !argument.starts_with("--")) {
+        return (path.into(), folder);
+    }
+    let path = folder.path().join("example.flow");
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/ti64_synthetic.csv");
+    let data = lab::read(&[example], &Default::default()).unwrap();
+    fit(data, &Default::default(), &|_| ()).unwrap().save(&path).unwrap();
+    (path, folder)
+}

@@ -1,0 +1,143 @@
+! The Fortran interface to libflowstress. It mirrors include/flowstress.h, which documents each call.
+!
+! Strain is equivalent plastic strain. A status is 0 or a negative error, whose message
+! flowstress_last_error() gives. A model is immutable and may be shared between threads.
+module flowstress
+  use, intrinsic :: iso_c_binding, only: c_char, c_double, c_int32_t, c_null_char, c_ptr, c_size_t
+  implicit none
+  private :: c_char, c_null_char, open_c, copy_last_error_c, copy_name_c
+
+  integer(c_int32_t), parameter :: FLOWSTRESS_OK = 0, FLOWSTRESS_ERROR_NULL = -1, &
+    FLOWSTRESS_ERROR_ARGUMENT = -2, FLOWSTRESS_ERROR_UNREADABLE = -3, &
+    FLOWSTRESS_ERROR_FOREIGN = -4, FLOWSTRESS_ERROR_NEWER = -5, FLOWSTRESS_ERROR_DAMAGED = -6, &
+    FLOWSTRESS_ERROR_NOT_FINITE = -7, FLOWSTRESS_ERROR_INTERNAL = -8
+
+  integer(c_int32_t), parameter :: FLOWSTRESS_MPA = 1, FLOWSTRESS_PA = 2, FLOWSTRESS_KPA = 3, &
+    FLOWSTRESS_GPA = 4, FLOWSTRESS_PSI = 5, FLOWSTRESS_KSI = 6, FLOWSTRESS_MBAR = 7, &
+    FLOWSTRESS_CELSIUS = 11, FLOWSTRESS_KELVIN = 12, FLOWSTRESS_FAHRENHEIT = 13, &
+    FLOWSTRESS_SECOND = 21, FLOWSTRESS_MILLISECOND = 22, FLOWSTRESS_MICROSECOND = 23
+
+  integer(c_int32_t), parameter :: FLOWSTRESS_STRAIN_BELOW = 1, FLOWSTRESS_STRAIN_ABOVE = 2, &
+    FLOWSTRESS_RATE_BELOW = 4, FLOWSTRESS_RATE_ABOVE = 8, FLOWSTRESS_TEMPERATURE_BELOW = 16, &
+    FLOWSTRESS_TEMPERATURE_ABOVE = 32, FLOWSTRESS_UNUSABLE = 64
+
+  interface
+    subroutine flowstress_close(model) bind(C, name='flowstress_close')
+      import
+      type(c_ptr), value :: model
+    end subroutine
+
+    real(c_double) function flowstress_stress(model, strain, rate, temperature) &
+        bind(C, name='flowstress_stress')
+      import
+      type(c_ptr), value :: model
+      real(c_double), value :: strain, rate, temperature
+    end function
+
+    real(c_double) function flowstress_tangent(model, strain, rate, temperature) &
+        bind(C, name='flowstress_tangent')
+      import
+      type(c_ptr), value :: model
+      real(c_double), value :: strain, rate, temperature
+    end function
+
+    ! out: stress, then its derivatives by strain, rate and temperature
+    integer(c_int32_t) function flowstress_eval(model, strain, rate, temperature, out) &
+        bind(C, name='flowstress_eval')
+      import
+      type(c_ptr), value :: model
+      real(c_double), value :: strain, rate, temperature
+      real(c_double), intent(out) :: out(4)
+    end function
+
+    integer(c_int32_t) function flowstress_eval_batch(model, n, strain, rate, temperature, &
+        stress, by_strain, by_rate, by_temperature) bind(C, name='flowstress_eval_batch')
+      import
+      type(c_ptr), value :: model
+      integer(c_size_t), value :: n
+      real(c_double), intent(in) :: strain(*), rate(*), temperature(*)
+      real(c_double), intent(out), optional :: stress(*), by_strain(*), by_rate(*), by_temperature(*)
+    end function
+
+    integer(c_int32_t) function flowstress_range_flags(model, n, strain, rate, temperature, flags) &
+        bind(C, name='flowstress_range_flags')
+      import
+      type(c_ptr), value :: model
+      integer(c_size_t), value :: n
+      real(c_double), intent(in) :: strain(*), rate(*), temperature(*)
+      integer(c_int32_t), intent(out) :: flags(*)
+    end function
+
+    ! range: least and greatest strain, then rate, then temperature
+    integer(c_int32_t) function flowstress_tested_range(model, range) &
+        bind(C, name='flowstress_tested_range')
+      import
+      type(c_ptr), value :: model
+      real(c_double), intent(out) :: range(6)
+    end function
+
+    integer(c_int32_t) function open_c(path, stress_unit, temperature_unit, time_unit, &
+        time_scale, model) bind(C, name='flowstress_open_with_units')
+      import
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int32_t), value :: stress_unit, temperature_unit, time_unit
+      real(c_double), value :: time_scale
+      type(c_ptr), intent(out) :: model
+    end function
+
+    integer(c_size_t) function copy_last_error_c(buffer, capacity) &
+        bind(C, name='flowstress_copy_last_error')
+      import
+      character(kind=c_char), intent(out) :: buffer(*)
+      integer(c_size_t), value :: capacity
+    end function
+
+    integer(c_size_t) function copy_name_c(model, buffer, capacity) &
+        bind(C, name='flowstress_copy_name')
+      import
+      type(c_ptr), value :: model
+      character(kind=c_char), intent(out) :: buffer(*)
+      integer(c_size_t), value :: capacity
+    end function
+  end interface
+
+contains
+
+  ! Opens a model to serve MPa, C and 1/s. The path is a Fortran string; trailing blanks are dropped.
+  integer(c_int32_t) function flowstress_open(path, model)
+    character(len=*), intent(in) :: path
+    type(c_ptr), intent(out) :: model
+    flowstress_open = flowstress_open_with_units(path, FLOWSTRESS_MPA, FLOWSTRESS_CELSIUS, &
+      FLOWSTRESS_SECOND, 1.0_c_double, model)
+  end function
+
+  ! time_scale is how many times faster than reality the job runs.
+  integer(c_int32_t) function flowstress_open_with_units(path, stress_unit, temperature_unit, &
+      time_unit, time_scale, model)
+    character(len=*), intent(in) :: path
+    integer(c_int32_t), intent(in) :: stress_unit, temperature_unit, time_unit
+    real(c_double), intent(in) :: time_scale
+    type(c_ptr), intent(out) :: model
+    flowstress_open_with_units = open_c(trim(path)//c_null_char, stress_unit, temperature_unit, &
+      time_unit, time_scale, model)
+  end function
+
+  ! The message of this thread's last failure, padded with blanks. The length is fixed because
+  ! gfortran keeps that of an allocatable result in a variable that threads share.
+  recursive function flowstress_last_error() result(message)
+    character(len=1024) :: message
+    integer(c_size_t) :: length
+    length = copy_last_error_c(message, len(message, c_size_t))
+    message(index(message, c_null_char):) = ' '
+  end function
+
+  ! The material's name, padded with blanks.
+  recursive function flowstress_name(model) result(name)
+    type(c_ptr), intent(in) :: model
+    character(len=256) :: name
+    integer(c_size_t) :: length
+    length = copy_name_c(model, name, len(name, c_size_t))
+    name(index(name, c_null_char):) = ' '
+  end function
+
+end module flowstress

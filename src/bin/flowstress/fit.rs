@@ -1,0 +1,168 @@
+//! `flowstress fit`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use flowstress::fit::{FitSettings, fit};
+use flowstress::tabulate::VolumeSettings;
+use flowstress::training::genetic::GeneticSettings;
+use flowstress::training::{Assumptions, Method, TrainingSettings};
+use flowstress::{Result, files};
+
+use crate::data_options::DataOptions;
+use crate::options::{MaterialOptions, VolumeOptions};
+use crate::output;
+use crate::summary::Summary;
+
+/// Fit a model to hot-compression curves
+#[derive(Args)]
+#[command(after_help = "Example:\n  flowstress fit curves.csv -o ti64.flow --name Ti-6Al-4V")]
+pub struct Fit {
+    #[command(flatten)]
+    data: DataOptions,
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    /// How to fit
+    #[arg(long, default_value_t, ignore_case = true)]
+    method: Method,
+    #[command(flatten)]
+    material: MaterialOptions,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    fitting: FittingOptions,
+    #[command(flatten)]
+    volume: VolumeOptions,
+}
+
+impl Fit {
+    pub fn run(self) -> Result<()> {
+        files::check_output(&self.output, &self.data.files()?)?;
+        let settings = FitSettings {
+            prepare: self.data.prepare_settings()?,
+            volume: self.volume.over(&VolumeSettings::default()),
+            ..self.fitting.settings(self.method)
+        };
+        settings.training.check()?;
+        let data = self.data.read()?;
+        let mut fitted = output::with_progress(|progress| fit(data, &settings, progress))?;
+        self.material.apply(&mut fitted.model.material);
+        fitted.save(&self.output)?;
+        fitted.record.notes.iter().for_each(|note| output::note(format_args!("note: {note}")));
+        output::summary(&Summary::of(&fitted), self.json)?;
+        let model = self.output.display();
+        output::note(format_args!(
+            "Wrote {model}. Next: flowstress export {model} --format deform -o material.key"
+        ));
+        Ok(())
+    }
+}
+
+/// A number, or `constant` for zero.
+fn number_or_constant(text: &str) -> std::result::Result<f64, String> {
+    if text.eq_ignore_ascii_case("constant") {
+        return Ok(0.0);
+    }
+    text.parse().map_err(|_| "give a number, or the word constant".to_owned())
+}
+
+/// What decides the law, apart from the method.
+#[derive(Args)]
+pub struct FittingOptions {
+    /// Seed of the random numbers; the same data and seed give the same model
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// The start strain, below which the law is continued [default: as early as the data can be trusted]
+    #[arg(long, value_name = "STRAIN", help_heading = "Data")]
+    min_strain: Option<f64>,
+    /// The last strain to fit [default: the one that a third of the tests reach]
+    #[arg(long, value_name = "STRAIN", help_heading = "Data")]
+    max_strain: Option<f64>,
+    /// For tests at one rate: m in stress ~ rate^m, or `constant`
+    #[arg(long, value_name = "M", value_parser = number_or_constant, help_heading = "Data")]
+    rate_sensitivity: Option<f64>,
+    /// For tests at one temperature: Q in kJ/mol, or `constant`
+    #[arg(long, value_name = "Q", value_parser = number_or_constant, help_heading = "Data")]
+    activation_energy: Option<f64>,
+    /// Let stress fall as rate rises, for alloys with real strain ageing
+    #[arg(long, help_heading = "Data")]
+    allow_rate_softening: bool,
+    /// Hidden layer sizes [default: 15,15 for ga-bpnn; 12 for bpnn]
+    #[arg(long, value_name = "N,N", value_delimiter = ',', help_heading = "Network")]
+    hidden: Option<Vec<usize>>,
+    /// The most Levenberg-Marquardt steps [default: 300 for ga-bpnn; 580 for bpnn]
+    #[arg(long, value_name = "N", help_heading = "Network")]
+    epochs: Option<usize>,
+    #[command(flatten)]
+    genetic: GeneticOptions,
+}
+
+impl FittingOptions {
+    pub fn settings(&self, method: Method) -> FitSettings {
+        let training = TrainingSettings {
+            method,
+            seed: self.seed,
+            hidden: self.hidden.clone(),
+            epochs: self.epochs,
+            genetic: self.genetic.settings(method),
+            assumptions: Assumptions {
+                rate_sensitivity: self.rate_sensitivity,
+                activation_energy: self.activation_energy,
+            },
+            allow_rate_softening: self.allow_rate_softening,
+        };
+        let Self { min_strain, max_strain, .. } = *self;
+        FitSettings { training, min_strain, max_strain, ..FitSettings::default() }
+    }
+}
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Genetic algorithm (defaults are those of ga-bpnn)")]
+struct GeneticOptions {
+    /// Members per generation [default: 100]
+    #[arg(long, value_name = "N")]
+    population: Option<usize>,
+    /// The most generations of one run [default: 100]
+    #[arg(long, value_name = "N")]
+    generations: Option<usize>,
+    /// The share of the population that offspring replace [default: 0.98]
+    #[arg(long, value_name = "SHARE")]
+    generation_gap: Option<f64>,
+    /// The chance that two parents are crossed [default: 0.7]
+    #[arg(long, value_name = "CHANCE")]
+    crossover: Option<f64>,
+    /// The chance that a bit flips [default: 0.01]
+    #[arg(long, value_name = "CHANCE")]
+    mutation: Option<f64>,
+    /// Bits per weight [default: 20]
+    #[arg(long, value_name = "N")]
+    gene_bits: Option<u32>,
+    /// Genes decode to plus or minus this [default: 0.5]
+    #[arg(long, value_name = "W")]
+    weight_range: Option<f64>,
+    /// The mean squared error that ends the search [default: 1e-4]
+    #[arg(long, value_name = "MSE")]
+    goal: Option<f64>,
+    /// Runs after the first [default: 2]
+    #[arg(long, value_name = "N")]
+    restarts: Option<usize>,
+}
+
+impl GeneticOptions {
+    fn settings(&self, method: Method) -> Option<GeneticSettings> {
+        let base = method.genetic().unwrap_or_default();
+        (*self != Self::default()).then(|| GeneticSettings {
+            gene_bits: self.gene_bits.unwrap_or(base.gene_bits),
+            weight_range: self.weight_range.unwrap_or(base.weight_range),
+            population: self.population.unwrap_or(base.population),
+            generations: self.generations.unwrap_or(base.generations),
+            generation_gap: self.generation_gap.unwrap_or(base.generation_gap),
+            crossover: self.crossover.unwrap_or(base.crossover),
+            mutation: self.mutation.unwrap_or(base.mutation),
+            goal: self.goal.unwrap_or(base.goal),
+            restarts: self.restarts.unwrap_or(base.restarts),
+        })
+    }
+}

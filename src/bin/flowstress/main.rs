@@ -1,0 +1,52 @@
+//! The command line. It only translates: whatever it does, a Rust caller can do.
+
+mod data_options;
+mod eval;
+mod export;
+mod fit;
+mod model_commands;
+mod options;
+mod output;
+mod summary;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Fits hot-compression curves and serves flow stress to FEM solvers.
+///
+/// Units are MPa, degrees Celsius and 1/s; strain is equivalent plastic strain.
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Fit(Box<fit::Fit>),
+    Info(model_commands::Info),
+    Eval(eval::Eval),
+    Export(Box<export::Export>),
+    Tabulate(model_commands::Tabulate),
+    Share(model_commands::Share),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Fit(command) => command.run(),
+        Command::Info(command) => command.run(),
+        Command::Eval(command) => command.run(),
+        Command::Export(command) => command.run(),
+        Command::Tabulate(command) => command.run(),
+        Command::Share(command) => command.run(),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::note(format_args!("error: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! `flowstress info`, `tabulate` and `share`: commands on a model that is already fitted.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use flowstress::fit::FittedModel;
+use flowstress::{Result, files};
+
+use crate::options::{MaterialOptions, VolumeOptions};
+use crate::output;
+use crate::summary::Summary;
+
+/// Describe a model: its name, tested range, method and errors
+#[derive(Args)]
+#[command(after_help = "Example:\n  flowstress info ti64.flow")]
+pub struct Info {
+    /// A model file
+    model: PathBuf,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Info {
+    pub fn run(self) -> Result<()> {
+        let fitted = FittedModel::open(&self.model)?;
+        fitted.record.notes.iter().for_each(|note| output::note(format_args!("note: {note}")));
+        output::summary(&Summary::of(&fitted), self.json)
+    }
+}
+
+/// Rebuild a model's volume with another range or tolerance, without training again
+///
+/// Options that are not given keep the model's own values.
+#[derive(Args)]
+#[command(after_help = "Example:\n  flowstress tabulate ti64.flow --tolerance 0.1 -o fine.flow")]
+pub struct Tabulate {
+    /// A model file
+    model: PathBuf,
+    /// The model file to write; it may be the same one
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    #[command(flatten)]
+    material: MaterialOptions,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    volume: VolumeOptions,
+}
+
+impl Tabulate {
+    pub fn run(self) -> Result<()> {
+        let mut fitted = FittedModel::open(&self.model)?;
+        let settings = self.volume.over(&fitted.record.settings.volume);
+        output::with_progress(|progress| fitted.retabulate(settings, progress))?;
+        self.material.apply(&mut fitted.model.material);
+        fitted.save(&self.output)?;
+        output::summary(&Summary::of(&fitted), self.json)
+    }
+}
+
+/// Copy a model without its measured curves and file names; the copy evaluates identically
+#[derive(Args)]
+#[command(after_help = "Example:\n  flowstress share ti64.flow -o for-customer.flow")]
+pub struct Share {
+    /// A model file
+    model: PathBuf,
+    /// The copy to write
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    #[command(flatten)]
+    material: MaterialOptions,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Share {
+    pub fn run(self) -> Result<()> {
+        files::check_output(&self.output, &[&self.model])?;
+        let mut copy = FittedModel::open(&self.model)?.for_sharing();
+        self.material.apply(&mut copy.model.material);
+        copy.save(&self.output)?;
+        output::summary(&Summary::of(&copy), self.json)
+    }
+}

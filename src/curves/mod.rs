@@ -1,0 +1,138 @@
+//! Curves: one per test, in MPa, C and 1/s, and how they are prepared for training.
+
+mod resample;
+pub(crate) mod storage;
+mod trusted;
+
+use serde::{Deserialize, Serialize};
+
+pub use resample::{Sample, SmoothCurve, training_samples};
+pub use trusted::trusted_strains;
+
+/// One test.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Curve {
+    /// Nominal temperature, C.
+    pub temperature: f64,
+    /// Nominal strain rate, 1/s.
+    pub rate: f64,
+    /// In the order of recording.
+    pub points: Vec<Point>,
+    /// How the specimen was deformed.
+    pub test_type: TestType,
+    /// What has been taken out of the stresses.
+    pub corrections: Corrections,
+    /// The machine's own record, if the data have one.
+    pub load_record: Option<LoadRecord>,
+}
+
+/// How a specimen was deformed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum TestType {
+    /// Compression of a cylinder.
+    #[default]
+    Cylinder,
+    /// Plane-strain compression.
+    PlaneStrain,
+    /// Tension, up to necking.
+    Tension,
+    /// Torsion.
+    Torsion,
+}
+
+/// What has been taken out of a curve's stresses, and what a solver therefore adds only once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Corrections {
+    /// The shear friction factor that was removed.
+    pub friction: Option<f64>,
+    /// Whether deformation heating was removed, so that the curve is isothermal.
+    pub heating: bool,
+}
+
+/// Force against stroke in the compression of a cylinder, from first contact to the end of the hit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LoadRecord {
+    /// The specimen's, before the test, mm.
+    pub diameter: f64,
+    /// The specimen's, before the test, mm.
+    pub height: f64,
+    /// mm, ascending.
+    pub strokes: Vec<f64>,
+    /// N, positive, one per stroke.
+    pub forces: Vec<f64>,
+    /// s from first contact, one per stroke, if recorded.
+    pub times: Option<Vec<f64>>,
+}
+
+/// One reading of a test.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Point {
+    /// Equivalent plastic strain.
+    pub strain: f64,
+    /// Flow stress, MPa.
+    pub stress: f64,
+}
+
+impl Curve {
+    /// A finished flow curve at a nominal temperature (C) and rate (1/s).
+    pub fn new(temperature: f64, rate: f64, points: Vec<Point>) -> Self {
+        Self {
+            temperature,
+            rate,
+            points,
+            test_type: TestType::default(),
+            corrections: Corrections::default(),
+            load_record: None,
+        }
+    }
+
+    /// The test's conditions in words, such as `950 C, 0.1 /s`.
+    pub fn label(&self) -> String {
+        condition_label(self.temperature, self.rate)
+    }
+
+    /// The readings without those after the greatest strain, which belong to unloading.
+    pub fn loading(&self) -> &[Point] {
+        let furthest =
+            self.points.iter().enumerate().max_by(|a, b| a.1.strain.total_cmp(&b.1.strain));
+        &self.points[..furthest.map_or(0, |(index, _)| index + 1)]
+    }
+}
+
+/// A temperature and a rate in words.
+pub fn condition_label(temperature: f64, rate: f64) -> String {
+    let [temperature, rate] = [temperature, rate].map(|x| crate::numeric::significant(x, 5));
+    format!("{temperature} C, {rate} /s")
+}
+
+/// A file that curves were read from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Source {
+    /// Its name, without the folder.
+    pub file: String,
+    /// Of its bytes, in hexadecimal.
+    pub sha256: String,
+}
+
+/// All the tests of one material.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Dataset {
+    /// The tests.
+    pub curves: Vec<Curve>,
+    /// Where they came from.
+    pub sources: Vec<Source>,
+    /// The material's name, if a file gave one.
+    pub material_name: Option<String>,
+    /// What reading inferred or skipped.
+    pub notes: Vec<String>,
+}
+
+impl From<Vec<Curve>> for Dataset {
+    fn from(curves: Vec<Curve>) -> Self {
+        Self { curves, ..Self::default() }
+    }
+}

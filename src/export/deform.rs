@@ -1,0 +1,92 @@
+//! A model as a DEFORM flow-stress table.
+
+use std::path::Path;
+
+use super::{Export, TableReport, heading};
+use crate::Result;
+use crate::deform::{
+    FlowStressRecord, Interpolation, KeyFile, Selection, UnitSystem, material_file,
+};
+use crate::error::require;
+use crate::model::Model;
+use crate::tabulate::{Table, TablePlan, TableSettings};
+
+/// DEFORM's maker advises 7 to 15 strains; more slow a run.
+const DEFAULT_MOST_STRAINS: usize = 15;
+/// What `add_guards` adds to each axis. Strain needs none below, as it starts at 0.
+const GUARDS: [usize; 3] = [1, 2, 2];
+
+/// How to write the table.
+#[derive(Clone, Debug, Default)]
+pub struct DeformSettings {
+    /// Tolerance, window and caps.
+    pub table: TableSettings,
+    /// Log or linear.
+    pub interpolation: Interpolation,
+    /// The units (SI by default for a new file), and the material to replace in `into`.
+    pub selection: Selection,
+    /// The user's own file, of which only the flow-stress record changes.
+    pub into: Option<KeyFile>,
+}
+
+/// DEFORM never clamps: it continues the last two nodes, down to zero stress if they fall.
+fn add_guards(table: &mut Table) {
+    let [strains, rates, temperatures] =
+        table.axes.each_ref().map(|nodes| (nodes[0], nodes[nodes.len() - 1]));
+    table.add_guard(0, 2.0 * strains.1);
+    table.add_guard(1, rates.0 / 10.0);
+    table.add_guard(1, rates.1 * 10.0);
+    // One reading of a log table takes ln temperature, so a positive guard stays positive.
+    table.add_guard(
+        2,
+        if temperatures.0 > 0.0 { temperatures.0 / 2.0 } else { temperatures.0 - 10.0 },
+    );
+    table.add_guard(2, temperatures.1 + 100.0);
+}
+
+/// Writes the table, reads the result back, and measures it under each of DEFORM's rules.
+pub fn export(model: &Model, settings: &DeformSettings) -> Result<Export> {
+    let DeformSettings { interpolation, selection, into, .. } = settings;
+    require!(
+        into.is_some() || selection.material.is_none(),
+        "--material chooses a material of the --into file; give that too"
+    );
+    let units = match into {
+        Some(file) => file.units(selection)?,
+        None => selection.units.unwrap_or(UnitSystem::Si),
+    };
+    let target = into
+        .as_ref()
+        .map(|file| file.material(selection).map(|material| (file, material)))
+        .transpose()?;
+
+    let mut table_settings = settings.table.clone();
+    table_settings.most_nodes[0].get_or_insert(DEFAULT_MOST_STRAINS);
+    let converted = model.clone().in_units(units.host_units());
+    let plan = TablePlan::new(&converted, &table_settings, interpolation.readings(), GUARDS)?;
+    let mut table = plan.table();
+    add_guards(&mut table);
+    let material = target.map_or(1, |(_, material)| material.number);
+    let record = FlowStressRecord { material, interpolation: *interpolation, table };
+    let bytes = match target {
+        Some((file, material)) => file.with_record(material, &record)?,
+        None => material_file(&model.material, &heading(model), units, &record),
+    };
+
+    let written = KeyFile::parse(Path::new("the new table"), bytes.clone())?;
+    let table = written.record(written.material(selection)?)?.table;
+    let kind = format!("{interpolation:?}").to_lowercase();
+    let description = format!(
+        "DEFORM {kind} table (FSTRES type {}) of material {material}, {units}",
+        *interpolation as u8
+    );
+    Ok(Export {
+        bytes,
+        report: TableReport::new(
+            description,
+            &table,
+            plan.errors(&table),
+            table_settings.tolerance,
+        ),
+    })
+}

@@ -1,0 +1,50 @@
+//! Exports: a model as a file that another program reads.
+
+pub mod csv;
+pub mod deform;
+
+use serde::Serialize;
+
+use crate::model::Model;
+use crate::tabulate::{Errors, Table};
+
+/// A finished export.
+#[derive(Clone, Debug)]
+pub struct Export {
+    /// The file.
+    pub bytes: Vec<u8>,
+    /// How good its table is.
+    pub report: TableReport,
+}
+
+/// What reading an exported table back, as its solver would, has shown.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TableReport {
+    /// The kind of table and its units, in words.
+    pub description: String,
+    /// Along strain, rate and temperature.
+    pub nodes: [usize; 3],
+    /// The worst departure from the volume.
+    pub error: Errors,
+    /// What was asked for.
+    pub tolerance: Errors,
+}
+
+impl TableReport {
+    fn new(description: String, table: &Table, error: Errors, tolerance: Errors) -> Self {
+        Self { description, nodes: table.axes.each_ref().map(Vec::len), error, tolerance }
+    }
+}
+
+/// Comment lines are wrapped at this many characters: solvers read lines of limited length.
+const COMMENT_WIDTH: usize = 72;
+
+/// The lines that head every export, without comment marks. None holds a control character.
+pub fn heading(model: &Model) -> Vec<String> {
+    let mut paragraphs = vec![format!("Material: {}", model.material.title())];
+    paragraphs.extend(model.material.note_lines().map(|line| format!("Note: {line}")));
+    paragraphs.push(format!("Tested: {}", model.tested));
+    paragraphs.push(format!("Written by flowstress {}", env!("CARGO_PKG_VERSION")));
+    let wrapped = paragraphs.iter().flat_map(|paragraph| textwrap::wrap(paragraph, COMMENT_WIDTH));
+    wrapped.map(String::from).collect()
+}

@@ -1,0 +1,134 @@
+//! Laws: fitted smooth functions stress(strain, rate, temperature), continued beyond their data.
+
+pub mod arrhenius;
+mod continuation;
+mod core;
+pub mod hensel_spittel;
+pub mod network;
+pub mod scaling;
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+pub use self::core::{Core, NetworkLaw};
+use crate::model::Range;
+use crate::numeric::{distinct, geometric, graded_strains, linear};
+use crate::units::ABSOLUTE_ZERO;
+use crate::volume::Response;
+use arrhenius::Arrhenius;
+use continuation::Continued;
+pub use continuation::{LEAST_YIELD_SHARE, rate_floor};
+
+/// A fitted core wrapped in the continuation rules: positive and finite everywhere.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Law {
+    /// What the method fitted.
+    pub core: Core,
+    /// Carries the core to other rates and temperatures.
+    pub backbone: Arrhenius,
+    /// The conditions that measurements cover.
+    pub tested: Range,
+    /// The distinct rates of the tests, ascending.
+    pub measured_rates: Vec<f64>,
+    /// The distinct temperatures of the tests, ascending.
+    pub measured_temperatures: Vec<f64>,
+    /// Whether stress may fall as rate rises, as under strain ageing.
+    pub allow_rate_softening: bool,
+}
+
+/// The largest change that keeping stress rising with rate made within the tested range.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RateCorrection {
+    /// Of the stress, unsigned.
+    pub percent: f64,
+    /// Where.
+    pub strain: f64,
+    /// 1/s.
+    pub rate: f64,
+    /// C.
+    pub temperature: f64,
+}
+
+impl Law {
+    /// Where the core itself is used.
+    fn reach(&self) -> Range {
+        self.tested
+    }
+
+    /// A function from temperature to the stresses (MPa) with the shape `[rates][strains]`.
+    /// Far cheaper per point than [`stress`](Self::stress).
+    pub fn planes<'a>(
+        &'a self,
+        strains: &'a [f64],
+        rates: &[f64],
+    ) -> impl Fn(f64) -> Array2<f64> + Sync + use<'a> {
+        let continued = Continued::new(self, strains, rates, !self.allow_rate_softening);
+        move |temperature| continued.plane(temperature)
+    }
+
+    /// The stress at one point, in MPa; NaN where the volume would give NaN.
+    pub fn stress(&self, strain: f64, rate: f64, temperature: f64) -> f64 {
+        if !self.tested.flags(strain, rate, temperature).is_usable() {
+            return f64::NAN;
+        }
+        self.planes(&[strain], &[rate])(temperature)[[0, 0]]
+    }
+
+    /// Stress and derivatives at one point. The derivatives are central differences, good to about
+    /// 1e-7, and forward ones at strain 0 and rate 0.
+    pub fn eval(&self, strain: f64, rate: f64, temperature: f64) -> Response {
+        const STEP: f64 = 1e-5;
+        if !self.tested.flags(strain, rate, temperature).is_usable() {
+            return Response {
+                stress: f64::NAN,
+                by_strain: f64::NAN,
+                by_rate: f64::NAN,
+                by_temperature: f64::NAN,
+            };
+        }
+        let around = |x: f64, scale: f64| {
+            let (x, step) = (x.clamp(-1e100, 1e100), STEP * (x.abs().min(1e100) + scale));
+            [if x >= 0.0 { (x - step).max(0.0) } else { x - step }, x, x + step]
+        };
+        let strains = around(strain, self.tested.strain.min);
+        let rates = around(rate, rate_floor(&self.tested));
+        let temperatures = around(temperature, -ABSOLUTE_ZERO);
+        let planes = self.planes(&strains, &rates);
+        let [colder, plane, hotter] = temperatures.map(planes);
+        Response {
+            stress: plane[[1, 1]],
+            by_strain: (plane[[1, 2]] - plane[[1, 0]]) / (strains[2] - strains[0]),
+            by_rate: (plane[[2, 1]] - plane[[0, 1]]) / (rates[2] - rates[0]),
+            by_temperature: (hotter[[1, 1]] - colder[[1, 1]]) / (temperatures[2] - temperatures[0]),
+        }
+    }
+
+    /// How much the rule that stress rises with rate changes the fit; `None` if under 0.01 %.
+    pub fn rate_correction(&self) -> Option<RateCorrection> {
+        let Range { strain, rate, temperature } = self.tested;
+        let strains = graded_strains(strain.min, strain.max, 24);
+        let rates =
+            distinct([geometric(rate.min, rate.max, 40), self.measured_rates.clone()].concat());
+        let temperatures =
+            [linear(temperature.min, temperature.max, 24), self.measured_temperatures.clone()];
+        let (ruled, free) =
+            (self.planes(&strains, &rates), Continued::new(self, &strains, &rates, false));
+        let mut largest: Option<RateCorrection> = None;
+        for temperature in distinct(temperatures.concat()) {
+            for ((row, column), ratio) in
+                (ruled(temperature) / free.plane(temperature)).indexed_iter()
+            {
+                let percent = 100.0 * (ratio - 1.0).abs();
+                if percent > largest.map_or(0.01, |largest| largest.percent) {
+                    largest = Some(RateCorrection {
+                        percent,
+                        strain: strains[column],
+                        rate: rates[row],
+                        temperature,
+                    });
+                }
+            }
+        }
+        largest
+    }
+}

@@ -1,0 +1,212 @@
+//! Chooses a sparse table that a solver's own interpolation turns back into the volume.
+
+use ndarray::Array3;
+use rayon::prelude::*;
+
+use super::nodes::Profile;
+use super::{Errors, Goal, Rule, Table};
+use crate::Result;
+use crate::error::require;
+use crate::model::{Interval, Model};
+use crate::numeric::{distinct, geometric, graded_strains, linear, significant};
+use crate::volume::Volume;
+
+/// Shares of the tolerance to give each axis, tried in turn: errors of unlike sign cancel.
+const AXIS_SHARES: [f64; 5] = [0.6, 0.45, 0.34, 0.25, 0.18];
+/// Short of the tolerance, a larger table must cut the error by this factor to be taken,
+const WORTHWHILE: f64 = 1.1;
+/// and the search ends when one does not and is still this many times over: a cap is the limit.
+const HOPELESS: f64 = 1.5;
+const AXIS_NAMES: [&str; 3] = ["strain", "rate", "temperature"];
+
+/// What a user may ask of any exported table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TableSettings {
+    /// To be met within the window; outside it, an aim for the coarser nodes.
+    pub tolerance: Errors,
+    /// The process window in strain, 1/s and C. Each axis defaults to the tested range.
+    pub window: [Option<Interval>; 3],
+    /// The most strains, rates and temperatures, guards included. Defaults are the format's.
+    pub most_nodes: [Option<usize>; 3],
+}
+
+impl Default for TableSettings {
+    fn default() -> Self {
+        Self {
+            tolerance: Errors { inside_percent: 1.0, outside_percent: 5.0 },
+            window: [None; 3],
+            most_nodes: [None; 3],
+        }
+    }
+}
+
+/// The making of a table in the units that a model serves.
+pub struct TablePlan<'a> {
+    volume: &'a Volume,
+    goal: Goal,
+    /// Each way in which the solver might read the table.
+    readings: &'a [[Rule; 3]],
+    /// Where the table may have nodes.
+    candidates: [Vec<f64>; 3],
+    most_nodes: [usize; 3],
+}
+
+impl<'a> TablePlan<'a> {
+    /// The table must hold under each of the `readings`. `guards` is how many nodes the format will
+    /// add to each axis, out of the most that are allowed.
+    pub fn new(
+        model: &'a Model,
+        settings: &TableSettings,
+        readings: &'a [[Rule; 3]],
+        guards: [usize; 3],
+    ) -> Result<Self> {
+        settings.tolerance.check_as_tolerance()?;
+        let (volume, conversions) = (&model.volume, model.volume.units().conversions());
+        let mut plan = Self {
+            volume,
+            goal: Goal { tolerance: settings.tolerance, window: model.tested.intervals() },
+            readings,
+            candidates: Default::default(),
+            most_nodes: [usize::MAX; 3],
+        };
+        for (axis, name) in AXIS_NAMES.into_iter().enumerate() {
+            let nodes = volume.axes()[axis].nodes();
+            let extent = Interval::around(nodes.iter().copied());
+            let window = settings.window[axis].unwrap_or(plan.goal.window[axis]);
+            require!(
+                window.min <= window.max
+                    && extent.contains(window.min)
+                    && extent.contains(window.max),
+                "the {name} window {} to {} is not within the volume's {} to {}; narrow it, or \
+                 widen the volume with `flowstress tabulate`",
+                window.min,
+                window.max,
+                extent.min,
+                extent.max
+            );
+            if let Some(most) = settings.most_nodes[axis] {
+                let least = guards[axis] + 2;
+                require!(
+                    most >= least,
+                    "--max-{name}s is {most}; this table needs at least {least}"
+                );
+                plan.most_nodes[axis] = most - guards[axis];
+            }
+            // The second rate node stands in for rate 0, which has no logarithm.
+            let lowest = if axis == 1 { significant(nodes[1] / 10.0, 1) } else { extent.min };
+            let extent = Interval { min: lowest, ..extent };
+            let to_host = |ends: Interval| {
+                Interval::around(
+                    [ends.min, ends.max]
+                        .map(|x| significant(conversions[axis].to_host(extent.clamp(x)), 9)),
+                )
+            };
+            plan.goal.window[axis] = to_host(window);
+            plan.candidates[axis] = candidates(axis, to_host(window), to_host(extent));
+        }
+        Ok(plan)
+    }
+
+    /// The smallest table found that meets the tolerance in the window, or else nearly the best that the caps allow.
+    pub fn table(&self) -> Table {
+        let profiles: Vec<Profile> =
+            (0..3).into_par_iter().map(|axis| self.profile(axis)).collect();
+        let mut best: Option<(Table, f64)> = None;
+        for share in AXIS_SHARES {
+            let table = self.sample(std::array::from_fn(|axis| {
+                profiles[axis].nodes(share, self.most_nodes[axis])
+            }));
+            let error = self.errors(&table).inside_percent;
+            let tolerance = self.goal.tolerance.inside_percent;
+            if error <= tolerance {
+                return table;
+            }
+            match &best {
+                Some((_, least)) if WORTHWHILE * error > *least && error > HOPELESS * tolerance => {
+                    break;
+                }
+                Some((_, least)) if WORTHWHILE * error > *least => {}
+                _ => best = Some((table, error)),
+            }
+        }
+        best.expect("a table was tried").0
+    }
+
+    /// The worst errors of `table` against the volume, under any reading: at the nodes of both,
+    /// where their slopes change, and midway between the table's.
+    pub fn errors(&self, table: &Table) -> Errors {
+        let conversions = self.volume.units().conversions();
+        let exact = self.sample(std::array::from_fn(|axis| {
+            let (own, window) = (&table.axes[axis], self.goal.window[axis]);
+            let volume_nodes =
+                self.volume.axes()[axis].nodes().iter().map(|&x| conversions[axis].to_host(x));
+            let midpoints = own.windows(2).map(|ends| ends[0].midpoint(ends[1]));
+            distinct(
+                volume_nodes
+                    .chain(midpoints)
+                    .chain(own.iter().copied())
+                    .chain([window.min, window.max]),
+            )
+        }));
+        let inside: [Vec<bool>; 3] = std::array::from_fn(|axis| {
+            exact.axes[axis].iter().map(|&x| self.goal.window[axis].contains(x)).collect()
+        });
+        let under = |&rules: &[Rule; 3]| {
+            let mut errors = Errors::default();
+            let read = table.resampled(exact.axes.clone(), rules).stresses;
+            for (((t, r, e), read), exact) in read.indexed_iter().zip(&exact.stresses) {
+                let error = (read / exact - 1.0).abs();
+                errors.record(
+                    inside[0][e] && inside[1][r] && inside[2][t],
+                    if error.is_nan() { f64::INFINITY } else { error },
+                );
+            }
+            errors
+        };
+        self.readings.par_iter().map(under).reduce(Errors::default, Errors::worst)
+    }
+
+    fn profile(&self, axis: usize) -> Profile {
+        let probes: [Vec<f64>; 3] = std::array::from_fn(|axis| {
+            let window = self.goal.window[axis];
+            let (inside, outside): (Vec<f64>, Vec<f64>) =
+                self.candidates[axis].iter().partition(|&&x| window.contains(x));
+            let some = |all: Vec<f64>, count: usize| {
+                let stride = all.len().div_ceil(count).max(1);
+                all.iter().step_by(stride).chain(all.last()).copied().collect::<Vec<_>>()
+            };
+            distinct([some(inside, 24), some(outside, 8)].concat())
+        });
+        let mut grid = probes.each_ref().map(Vec::as_slice);
+        grid[axis] = &self.candidates[axis];
+        let stresses = self.sample(grid.map(<[f64]>::to_vec)).stresses;
+        let mut rules: Vec<Rule> = self.readings.iter().map(|rules| rules[axis]).collect();
+        rules.dedup();
+        // The few strains of a table are too dear to fix any in advance.
+        let window = self.goal.window[axis];
+        let required = if axis == 0 { &[][..] } else { &[window.min, window.max] };
+        Profile::new(axis, grid, stresses, required, rules, self.goal)
+    }
+
+    fn sample(&self, axes: [Vec<f64>; 3]) -> Table {
+        let [strains, rates, temperatures] = &axes;
+        let shape = (temperatures.len(), rates.len(), strains.len());
+        let stresses = Array3::from_shape_fn(shape, |(t, r, e)| {
+            self.volume.stress(strains[e], rates[r], temperatures[t])
+        });
+        Table { axes, stresses }
+    }
+}
+
+/// Round numbers, close together in the window and sparser over the rest of the extent.
+fn candidates(axis: usize, window: Interval, extent: Interval) -> Vec<f64> {
+    let spacing = [graded_strains, geometric, linear][axis];
+    let round = |x: f64| match axis {
+        2 => x.round(),
+        _ => significant(x, 3),
+    };
+    let spread =
+        [spacing(window.min, window.max, 300), spacing(extent.min, extent.max, 300)].concat();
+    let rounded = spread.into_iter().map(round).filter(|&x| extent.contains(x));
+    distinct(rounded.chain([window.min, window.max, extent.min, extent.max]))
+}

@@ -1,0 +1,311 @@
+//! Tabulates a law into a volume on a graded grid, and measures the error reached.
+
+use ndarray::{Array2, Array3};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::nodes::Profile;
+use super::{Errors, Goal, Rule};
+use crate::error::require;
+use crate::law::{Law, rate_floor};
+use crate::model::{Interval, Range};
+use crate::numeric::{distinct, geometric, graded_strains, interval_of, linear};
+use crate::training::{Progress, Step};
+use crate::units::ABSOLUTE_ZERO;
+use crate::volume::{Axis, Lattice, MAX_NODES, Volume};
+use crate::{Error, Result};
+
+const BYTES_PER_NODE: f64 = 4.0;
+/// Each axis first gets this share of the tolerance. Their errors often differ in sign.
+const AXIS_SHARE: f64 = 0.42;
+/// Cells are split down to this share of the tolerance, as the worst error can lie off the midpoints.
+const SPLIT_SHARE: f64 = 0.9;
+const MAX_ROUNDS: usize = 8;
+/// By default the volume reaches this many degrees past the tests.
+const TEMPERATURE_REACH: f64 = 500.0;
+
+/// How far the volume reaches, and how closely it follows the law.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct VolumeSettings {
+    /// Inside the tested range, and outside it.
+    pub tolerance: Errors,
+    /// Refinement stops at this size, in millions of bytes.
+    pub max_megabytes: f64,
+    /// By default 5, or twice the tested strain.
+    pub max_strain: Option<f64>,
+    /// 1/s. By default 1e4, or 100 times the fastest test.
+    pub max_rate: Option<f64>,
+    /// C. By default 500 degrees past the tests each way, but not below 20 C.
+    pub temperatures: Option<Interval>,
+}
+
+impl Default for VolumeSettings {
+    fn default() -> Self {
+        Self {
+            tolerance: Errors { inside_percent: 0.25, outside_percent: 2.0 },
+            max_megabytes: 32.0,
+            max_strain: None,
+            max_rate: None,
+            temperatures: None,
+        }
+    }
+}
+
+impl VolumeSettings {
+    /// The range to tabulate; an error if the settings are impossible or leave out tested conditions.
+    pub fn extent(&self, tested: &Range) -> Result<Range> {
+        self.tolerance.check_as_tolerance()?;
+        let (size, most) = (self.max_megabytes, 1e-6 * BYTES_PER_NODE * MAX_NODES as f64);
+        require!(
+            (0.01..=most).contains(&size),
+            "--max-megabytes is {size}; give a value from 0.01 to {most:.0}"
+        );
+        let Interval { min: coldest, max: hottest } = tested.temperature;
+        let extent = Range {
+            strain: Interval {
+                min: 0.0,
+                max: self.max_strain.unwrap_or((2.0 * tested.strain.max).max(5.0)),
+            },
+            rate: Interval {
+                min: 0.0,
+                max: self.max_rate.unwrap_or((100.0 * tested.rate.max).max(1e4)),
+            },
+            temperature: self.temperatures.unwrap_or(Interval {
+                min: (coldest - TEMPERATURE_REACH).max((coldest - 20.0).clamp(ABSOLUTE_ZERO, 20.0)),
+                max: hottest + TEMPERATURE_REACH,
+            }),
+        };
+        let widest = [(0.0, 1e3), (0.0, 1e12), (ABSOLUTE_ZERO, 5000.0)];
+        for ((wanted, needed), (least, most)) in
+            extent.intervals().into_iter().zip(tested.intervals()).zip(widest)
+        {
+            require!(
+                (least..=needed.min).contains(&wanted.min)
+                    && (needed.max..=most).contains(&wanted.max)
+                    && wanted.width() > 0.0,
+                "the volume cannot run from {} to {}: it must cover the tested {} to {}, and stay \
+                 within {least} to {most}; change the --volume-* option",
+                wanted.min,
+                wanted.max,
+                needed.min,
+                needed.max
+            );
+        }
+        Ok(extent)
+    }
+}
+
+/// What tabulation reached.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VolumeReport {
+    /// Along strain, rate and temperature.
+    pub nodes: [usize; 3],
+    /// Of the stresses in the file.
+    pub megabytes: f64,
+    /// Beyond this the volume is constant.
+    pub extent: Range,
+    /// The worst departure from the law, at all cell, face and edge midpoints and tested conditions.
+    pub error: Errors,
+    /// Whether that is within the tolerance.
+    pub meets_tolerance: bool,
+}
+
+/// Tabulates `law` as `settings` ask.
+pub fn tabulate(
+    law: &Law,
+    settings: &VolumeSettings,
+    progress: Progress,
+) -> Result<(Volume, VolumeReport)> {
+    let extent = settings.extent(&law.tested)?;
+    let goal = Goal { tolerance: settings.tolerance, window: law.tested.intervals() };
+    let lattices = lattices(&law.tested, settings.tolerance);
+    let most_nodes = (1e6 * settings.max_megabytes / BYTES_PER_NODE) as usize;
+    let count = |nodes: &[Vec<f64>; 3]| nodes.iter().map(Vec::len).product::<usize>();
+    progress(Step { stage: "volume", done: 0, total: MAX_ROUNDS });
+
+    let probes = probes(law, &extent);
+    let profiles: Vec<Profile> = (0..3)
+        .into_par_iter()
+        .map(|axis| profile(law, axis, lattices[axis], &extent, &probes, goal))
+        .collect();
+    let mut share = AXIS_SHARE;
+    let mut nodes = loop {
+        let nodes = std::array::from_fn(|axis| profiles[axis].nodes(share, usize::MAX));
+        if count(&nodes) <= most_nodes {
+            break nodes;
+        }
+        share *= 1.1;
+    };
+
+    let mut round = 0;
+    loop {
+        round += 1;
+        progress(Step { stage: "volume", done: round, total: MAX_ROUNDS });
+        let volume = fill(law, lattices, &nodes)?;
+        let (error, to_split) = check(law, &volume, goal);
+        let finer =
+            std::array::from_fn(|axis| split(&nodes[axis], &to_split[axis], lattices[axis]));
+        if finer == nodes || count(&finer) > most_nodes || round == MAX_ROUNDS {
+            let [strain, rate, temperature] =
+                nodes.each_ref().map(|nodes| Interval::around(nodes.iter().copied()));
+            let report = VolumeReport {
+                nodes: nodes.each_ref().map(Vec::len),
+                megabytes: 1e-6 * BYTES_PER_NODE * count(&nodes) as f64,
+                extent: Range { strain, rate, temperature },
+                error,
+                meets_tolerance: error.meet(settings.tolerance),
+            };
+            return Ok((volume, report));
+        }
+        nodes = finer;
+    }
+}
+
+/// By default strains 1.6 % apart, rates 3 % apart and whole degrees. Error goes with the square
+/// of the step, so a quarter of the tolerance takes one more bit.
+fn lattices(tested: &Range, tolerance: Errors) -> [Lattice; 3] {
+    let tightest = tolerance.inside_percent.min(tolerance.outside_percent);
+    let extra = (0.5 * (0.25 / tightest).log2()).ceil().clamp(0.0, 3.0) as u32;
+    let power_of_two = |x: f64| x.log2().floor().exp2();
+    [
+        Lattice { offset: power_of_two(2.0 * tested.strain.min), bits: 6 + extra },
+        Lattice { offset: power_of_two(rate_floor(tested)), bits: 5 + extra },
+        // Keys from 4096 to 8192 are one doubling, and so evenly spaced.
+        Lattice { offset: 4096.0 + 512.0, bits: 12 + extra },
+    ]
+}
+
+/// Where each axis is sampled while nodes are chosen along another.
+fn probes(law: &Law, extent: &Range) -> [Vec<f64>; 3] {
+    let Range { strain, rate, temperature } = law.tested;
+    let some = |values: &[f64]| values.iter().copied().step_by(values.len().div_ceil(16)).collect();
+    [
+        [graded_strains(strain.min, strain.max, 12), vec![0.0, extent.strain.max], Vec::new()],
+        [
+            geometric(rate.min, rate.max, 12),
+            [vec![0.0], geometric(rate_floor(&law.tested), extent.rate.max, 8)].concat(),
+            some(&law.measured_rates),
+        ],
+        [
+            linear(temperature.min, temperature.max, 12),
+            linear(extent.temperature.min, extent.temperature.max, 8),
+            some(&law.measured_temperatures),
+        ],
+    ]
+    .map(|parts| distinct(parts.concat()))
+}
+
+fn profile(
+    law: &Law,
+    axis: usize,
+    lattice: Lattice,
+    extent: &Range,
+    probes: &[Vec<f64>; 3],
+    goal: Goal,
+) -> Profile {
+    let ends = extent.intervals()[axis];
+    let candidates: Vec<f64> = (lattice.at_or_below(ends.min)..=lattice.at_or_above(ends.max))
+        .map(|n| lattice.point(n))
+        .collect();
+    // The law may kink at the edge of the data, so the lattice points on both sides are nodes.
+    let around =
+        |edge| [lattice.at_or_below(edge), lattice.at_or_above(edge)].map(|n| lattice.point(n));
+    let required = [goal.window[axis].min, goal.window[axis].max].map(around);
+    let mut grid = probes.each_ref().map(Vec::as_slice);
+    grid[axis] = &candidates;
+    Profile::new(axis, grid, stresses(law, grid), required.as_flattened(), vec![Rule::Linear], goal)
+}
+
+/// With the shape `[temperatures][rates][strains]`.
+fn stresses(law: &Law, [strains, rates, temperatures]: [&[f64]; 3]) -> Array3<f64> {
+    let planes = law.planes(strains, rates);
+    let mut stresses = Array3::zeros((temperatures.len(), rates.len(), strains.len()));
+    let slabs = stresses.outer_iter_mut().into_par_iter().zip(temperatures);
+    slabs.for_each(|(mut slab, &temperature)| slab.assign(&planes(temperature)));
+    stresses
+}
+
+fn fill(law: &Law, lattices: [Lattice; 3], nodes: &[Vec<f64>; 3]) -> Result<Volume> {
+    let stresses: Vec<f32> =
+        stresses(law, nodes.each_ref().map(Vec::as_slice)).iter().map(|&s| s as f32).collect();
+    let axis = |axis: usize| Axis::new(lattices[axis], nodes[axis].clone());
+    let volume = || Volume::new([axis(0)?, axis(1)?, axis(2)?], &stresses);
+    volume().map_err(|cause| {
+        Error::Request(format!("the law cannot be tabulated: {cause}; try another --method"))
+    })
+}
+
+/// A coordinate at which the volume is checked.
+struct Checkpoint {
+    cell: usize,
+    weight: f64,
+    /// The checkpoints on the cell's two nodes.
+    ends: [usize; 2],
+    inside: bool,
+}
+
+/// An axis' nodes, their midpoints and the `measured` values.
+fn checkpoints(nodes: &[f64], measured: &[f64], window: Interval) -> (Vec<f64>, Vec<Checkpoint>) {
+    let midpoints = nodes.windows(2).map(|ends| ends[0].midpoint(ends[1]));
+    let measured = measured.iter().copied().step_by(measured.len().div_ceil(nodes.len()));
+    let places = distinct(
+        nodes.iter().copied().chain(midpoints).chain(measured).chain([window.min, window.max]),
+    );
+    let checkpoint = |&x: &f64| {
+        let cell = interval_of(nodes, x);
+        let ends = [nodes[cell], nodes[cell + 1]];
+        let (weight, _) = Rule::Linear.weight(ends, x);
+        let ends = ends.map(|node| places.partition_point(|&place| place < node));
+        Checkpoint { cell, weight, ends, inside: window.contains(x) }
+    };
+    let checkpoints = places.iter().map(checkpoint).collect();
+    (places, checkpoints)
+}
+
+/// The volume's worst errors, and the cells of each axis that are to blame for too large ones.
+fn check(law: &Law, volume: &Volume, goal: Goal) -> (Errors, [Vec<usize>; 3]) {
+    let measured = [&[law.tested.strain.min][..], &law.measured_rates, &law.measured_temperatures];
+    let [(strains, es), (rates, rs), (temperatures, ts)] = std::array::from_fn(|axis| {
+        checkpoints(volume.axes()[axis].nodes(), measured[axis], goal.window[axis])
+    });
+    let planes = law.planes(&strains, &rates);
+    let check_plane = |(&temperature, t): (&f64, &Checkpoint)| {
+        let plane: Array2<f64> = planes(temperature);
+        let (mut worst, mut to_split) = (Errors::default(), <[Vec<usize>; 3]>::default());
+        for ((row, column), &exact) in plane.indexed_iter() {
+            let (e, r) = (&es[column], &rs[row]);
+            let inside = e.inside && r.inside && t.inside;
+            let error = volume.stress(strains[column], rates[row], temperature) / exact - 1.0;
+            worst.record(inside, error.abs());
+            if error.abs() > SPLIT_SHARE * goal.tolerance.at(inside) {
+                let alone = |[a, b]: [f64; 2], weight: f64| (a + weight * (b - a)) / exact - 1.0;
+                let by_strain = alone(e.ends.map(|end| plane[[row, end]]), e.weight);
+                let by_rate = alone(r.ends.map(|end| plane[[end, column]]), r.weight);
+                let parts = [by_strain, by_rate, error - by_strain - by_rate]
+                    .map(|part| part * error.signum());
+                let axis = (0..3).max_by(|&a, &b| parts[a].total_cmp(&parts[b])).unwrap_or(0);
+                to_split[axis].push([e.cell, r.cell, t.cell][axis]);
+            }
+        }
+        to_split.iter_mut().for_each(|cells| {
+            cells.sort_unstable();
+            cells.dedup();
+        });
+        (worst, to_split)
+    };
+    temperatures.par_iter().zip(&ts).map(check_plane).reduce(
+        Default::default,
+        |(a, mut cells), (b, more)| {
+            cells.iter_mut().zip(more).for_each(|(cells, more)| cells.extend(more));
+            (a.worst(b), cells)
+        },
+    )
+}
+
+/// The nodes, and one more in the middle of each of `cells` that the lattice leaves room in.
+fn split(nodes: &[f64], cells: &[usize], lattice: Lattice) -> Vec<f64> {
+    let number = |node: usize| lattice.at_or_below(nodes[node]);
+    let middles = cells.iter().map(|&cell| lattice.point(number(cell).midpoint(number(cell + 1))));
+    distinct(nodes.iter().copied().chain(middles))
+}

@@ -1,0 +1,95 @@
+//! What the user must supply when the tests cannot show it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::curves::SmoothCurve;
+use crate::error::require;
+use crate::law::arrhenius::coldness;
+use crate::model::Interval;
+use crate::numeric::{mean, significant};
+
+/// Rates within this factor, or temperatures within this many degrees, differ by less than
+/// specimens do, so they count as one.
+const SAME_RATE: f64 = 1.5;
+const SAME_TEMPERATURE: f64 = 9.0;
+/// Above this squared correlation of ln rate with 1/T, their effects cannot be told apart.
+const CONFOUNDED: f64 = 0.98;
+
+/// Stands in for an axis that the tests do not vary. Zero means that stress is constant along it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Assumptions {
+    /// m in stress ∝ rate^m, for data at one rate.
+    pub rate_sensitivity: Option<f64>,
+    /// Q in kJ/mol, for data at one temperature.
+    pub activation_energy: Option<f64>,
+}
+
+impl Assumptions {
+    /// Requires exactly the assumptions that these curves need.
+    pub fn check(&self, curves: &[SmoothCurve]) -> Result<()> {
+        let rates = Interval::around(curves.iter().map(|curve| curve.rate));
+        let temperatures = Interval::around(curves.iter().map(|curve| curve.temperature));
+        let (one_rate, one_temperature) =
+            (rates.max < SAME_RATE * rates.min, temperatures.width() <= SAME_TEMPERATURE);
+        let mut missing = Vec::new();
+        if one_rate && self.rate_sensitivity.is_none() {
+            missing.push(format!(
+                "all tests are at one rate ({} /s), so they cannot show how stress depends on rate; \
+                 give --rate-sensitivity M (0.1 to 0.3 in hot working) or --rate-sensitivity constant",
+                significant(rates.min, 5)
+            ));
+        }
+        if one_temperature && self.activation_energy.is_none() {
+            missing.push(format!(
+                "all tests are at one temperature ({} C), so they cannot show how stress depends on \
+                 temperature; give --activation-energy Q (kJ/mol) or --activation-energy constant",
+                significant(temperatures.min, 5)
+            ));
+        }
+        require!(missing.is_empty(), "{}", missing.join("; and "));
+
+        if let Some(m) = self.rate_sensitivity {
+            require!(
+                one_rate,
+                "the tests have several rates, which decide the rate sensitivity; leave out --rate-sensitivity"
+            );
+            require!(
+                m == 0.0 || (0.002..=1.0).contains(&m),
+                "--rate-sensitivity is {m}; give a value from 0.002 to 1, or constant"
+            );
+        }
+        if let Some(q) = self.activation_energy {
+            require!(
+                one_temperature,
+                "the tests have several temperatures, which decide the activation energy; leave out --activation-energy"
+            );
+            require!(
+                (0.0..=3000.0).contains(&q),
+                "--activation-energy is {q}; give it in kJ/mol, from 0 to 3000, or constant"
+            );
+            require!(
+                q == 0.0 || self.rate_sensitivity != Some(0.0),
+                "an activation energy acts through the rate sensitivity, which is given as constant; \
+                 give --rate-sensitivity a value, or --activation-energy constant"
+            );
+        }
+        require!(
+            one_rate || one_temperature || !confounded(curves),
+            "rate and temperature change together from test to test, so their effects cannot be \
+             told apart; add a test that repeats one temperature at another rate"
+        );
+        Ok(())
+    }
+}
+
+/// Whether the conditions lie on one line, so that no fit could separate rate from temperature.
+pub(crate) fn confounded(curves: &[SmoothCurve]) -> bool {
+    let centred = |value: fn(&SmoothCurve) -> f64| -> Vec<f64> {
+        let centre = mean(curves.iter().map(value));
+        curves.iter().map(|curve| value(curve) - centre).collect()
+    };
+    let (x, y) = (centred(|curve| curve.rate.ln()), centred(|curve| coldness(curve.temperature)));
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    dot(&x, &y).powi(2) >= CONFOUNDED * dot(&x, &x) * dot(&y, &y)
+}

@@ -1,0 +1,155 @@
+//! The two papers' recipes for training a network.
+
+use std::ops::ControlFlow;
+
+use faer::MatRef;
+use rand::{Rng, RngExt};
+use rayon::prelude::*;
+
+use super::genetic::{GeneticSettings, evolve};
+use super::levenberg::{Epoch, LeastSquares, NormalEquations, Regularisation, minimise};
+use super::{Progress, Step};
+use crate::curves::Sample;
+use crate::law::NetworkLaw;
+use crate::law::network::{Architecture, BLOCK, InputBlock};
+use crate::law::scaling::{Scaling, Variables};
+
+/// The first paper's target for the sum of squared errors.
+const GOAL_SQUARED_ERROR: f64 = 1e-4;
+/// The Jacobian is built in this many parts, whatever the thread count, and summed in order.
+const PARTS: usize = 4;
+
+/// Makes a network's outputs match targets.
+pub struct NetworkFit<'a> {
+    /// The network.
+    pub architecture: &'a Architecture,
+    /// Its inputs.
+    pub inputs: Vec<InputBlock>,
+    /// One per point, without padding.
+    pub targets: Vec<f64>,
+}
+
+impl<'a> NetworkFit<'a> {
+    /// Fits the samples' stresses.
+    pub fn of_stress(
+        architecture: &'a Architecture,
+        scaling: &Scaling,
+        samples: &[Sample],
+    ) -> Self {
+        let targets = samples.iter().map(|sample| scaling.target(sample.stress)).collect();
+        Self { architecture, inputs: scaling.inputs(samples), targets }
+    }
+
+    /// The genetic algorithm's fitness.
+    pub fn mean_squared_error(&self, weights: &[f64]) -> f64 {
+        self.squared_error(weights) / self.targets.len() as f64
+    }
+}
+
+impl LeastSquares for NetworkFit<'_> {
+    fn residual_count(&self) -> usize {
+        self.targets.len()
+    }
+
+    fn squared_error(&self, weights: &[f64]) -> f64 {
+        let outputs = self.architecture.outputs(weights, &self.inputs);
+        outputs.iter().zip(&self.targets).map(|(output, target)| (output - target).powi(2)).sum()
+    }
+
+    fn normal_equations(&self, weights: &[f64]) -> NormalEquations {
+        let blocks = self.inputs.len().div_ceil(PARTS);
+        let part = |(inputs, targets): (&[InputBlock], &[f64])| {
+            let points = inputs.len() * BLOCK;
+            let mut jacobian = vec![0.0; points * weights.len()];
+            let outputs = self.architecture.outputs_and_jacobian(weights, inputs, &mut jacobian);
+            let residuals: Vec<f64> =
+                outputs.iter().zip(targets).map(|(output, target)| output - target).collect();
+            let jacobian = MatRef::from_column_major_slice(&jacobian, points, weights.len());
+            NormalEquations::new(jacobian.subrows(0, targets.len()), &residuals)
+        };
+        let parts: Vec<_> = self
+            .inputs
+            .par_chunks(blocks)
+            .zip(self.targets.par_chunks(blocks * BLOCK))
+            .map(part)
+            .collect();
+        parts.into_iter().reduce(NormalEquations::joined).expect("there are samples")
+    }
+}
+
+/// A trained network, and the least error in each generation of each genetic run.
+pub struct TrainedNetwork {
+    /// The network.
+    pub law: NetworkLaw,
+    /// Empty without a genetic start.
+    pub genetic_history: Vec<Vec<f64>>,
+}
+
+fn report_until_goal(progress: Progress, epochs: usize) -> impl FnMut(Epoch) -> ControlFlow<()> {
+    move |epoch| {
+        progress(Step { stage: "Levenberg-Marquardt", done: epoch.number, total: epochs });
+        if epoch.squared_error <= GOAL_SQUARED_ERROR {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+}
+
+/// The first paper: logarithmic variables, a genetic start, then Bayesian regularisation.
+pub fn ga_bpnn(
+    samples: &[Sample],
+    architecture: Architecture,
+    genetic: &GeneticSettings,
+    epochs: usize,
+    random: &mut impl Rng,
+    progress: Progress,
+) -> TrainedNetwork {
+    let scaling = Scaling::of(samples, Variables::Logarithmic);
+    let fit = NetworkFit::of_stress(&architecture, &scaling, samples);
+    let mut step = Step {
+        stage: "genetic algorithm",
+        done: 0,
+        total: (genetic.restarts + 1) * genetic.generations,
+    };
+    let start = evolve(
+        genetic,
+        architecture.weight_count(),
+        |weights| fit.mean_squared_error(weights),
+        random,
+        || {
+            step.done += 1;
+            progress(step);
+        },
+    );
+    let weights = minimise(
+        &fit,
+        start.weights,
+        Regularisation::Bayesian,
+        epochs,
+        report_until_goal(progress, epochs),
+    );
+    TrainedNetwork {
+        law: NetworkLaw { architecture, scaling, weights },
+        genetic_history: start.history,
+    }
+}
+
+/// The second paper: plain variables scaled to 0..1, a random start, and no regularisation.
+pub fn bpnn(
+    samples: &[Sample],
+    architecture: Architecture,
+    epochs: usize,
+    random: &mut impl Rng,
+    progress: Progress,
+) -> TrainedNetwork {
+    let scaling = Scaling::of(samples, Variables::Plain);
+    let fit = NetworkFit::of_stress(&architecture, &scaling, samples);
+    let start = (0..architecture.weight_count()).map(|_| random.random_range(-1.0..1.0)).collect();
+    let weights =
+        minimise(&fit, start, Regularisation::None, epochs, report_until_goal(progress, epochs));
+    TrainedNetwork {
+        law: NetworkLaw { architecture, scaling, weights },
+        genetic_history: Vec::new(),
+    }
+}
