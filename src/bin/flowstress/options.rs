@@ -1,13 +1,12 @@
 //! Groups of options that several commands share.
 
 use clap::Args;
-use flowstress::Result;
 use flowstress::deform::{Selection, UnitSystem};
 use flowstress::model::{Interval, Material};
 use flowstress::tabulate::{Errors, VolumeSettings};
 
 /// `LOW:HIGH`.
-pub fn interval(text: &str) -> std::result::Result<Interval, String> {
+pub fn interval(text: &str) -> Result<Interval, String> {
     let ends = text
         .split_once(':')
         .and_then(|(low, high)| Some((low.trim().parse().ok()?, high.trim().parse().ok()?)));
