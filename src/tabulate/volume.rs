@@ -20,7 +20,9 @@ const BYTES_PER_NODE: f64 = 4.0;
 const AXIS_SHARE: f64 = 0.42;
 /// Cells are split down to this share of the tolerance, as the worst error can lie off the midpoints.
 const SPLIT_SHARE: f64 = 0.9;
-const MAX_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 10;
+/// A finer lattice would push the lookup's cell table out of the cache.
+const MOST_LATTICE_STEPS: u64 = 1 << 14;
 /// By default the volume reaches this many degrees past the tests.
 const TEMPERATURE_REACH: f64 = 500.0;
 
@@ -119,7 +121,7 @@ pub fn tabulate(
 ) -> Result<(Volume, VolumeReport)> {
     let extent = settings.extent(&law.tested)?;
     let goal = Goal { tolerance: settings.tolerance, window: law.tested.intervals() };
-    let lattices = lattices(&law.tested, settings.tolerance);
+    let mut lattices = lattices(&law.tested, settings.tolerance);
     let most_nodes = (1e6 * settings.max_megabytes / BYTES_PER_NODE) as usize;
     let count = |nodes: &[Vec<f64>; 3]| nodes.iter().map(Vec::len).product::<usize>();
     progress(Step { stage: "volume", done: 0, total: MAX_ROUNDS });
@@ -145,7 +147,7 @@ pub fn tabulate(
         let volume = fill(law, lattices, &nodes)?;
         let (error, to_split) = check(law, &volume, goal);
         let finer =
-            std::array::from_fn(|axis| split(&nodes[axis], &to_split[axis], lattices[axis]));
+            std::array::from_fn(|axis| split(&nodes[axis], &to_split[axis], &mut lattices[axis]));
         if finer == nodes || count(&finer) > most_nodes || round == MAX_ROUNDS {
             let [strain, rate, temperature] =
                 nodes.each_ref().map(|nodes| Interval::around(nodes.iter().copied()));
@@ -303,8 +305,18 @@ fn check(law: &Law, volume: &Volume, goal: Goal) -> (Errors, [Vec<usize>; 3]) {
     )
 }
 
-/// The nodes, and one more in the middle of each of `cells` that the lattice leaves room in.
-fn split(nodes: &[f64], cells: &[usize], lattice: Lattice) -> Vec<f64> {
+/// The nodes, and one more in the middle of each of `cells`. The lattice is refined if one of them
+/// has no room.
+fn split(nodes: &[f64], cells: &[usize], lattice: &mut Lattice) -> Vec<f64> {
+    let steps = |lattice: &Lattice, from: usize, to: usize| {
+        lattice.at_or_below(nodes[to]) - lattice.at_or_below(nodes[from])
+    };
+    if cells.iter().any(|&cell| steps(lattice, cell, cell + 1) == 1)
+        && steps(lattice, 0, nodes.len() - 1) < MOST_LATTICE_STEPS / 2
+        && lattice.bits < 20
+    {
+        lattice.bits += 1;
+    }
     let number = |node: usize| lattice.at_or_below(nodes[node]);
     let middles = cells.iter().map(|&cell| lattice.point(number(cell).midpoint(number(cell + 1))));
     distinct(nodes.iter().copied().chain(middles))

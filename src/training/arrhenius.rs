@@ -4,16 +4,13 @@ use std::ops::ControlFlow;
 
 use faer::Mat;
 
-use super::Assumptions;
 use super::levenberg::{LeastSquares, NormalEquations, Prior, Regularisation, minimise};
+use super::{Assumptions, SPECIMEN_SCATTER};
 use crate::curves::Sample;
 use crate::law::arrhenius::{Arrhenius, TERMS, coldness, ln_asinh_exp, series, strain_basis};
 use crate::model::Interval;
 use crate::numeric::mean;
 
-/// The scatter in ln stress between specimens. A whole curve counts as one such observation
-/// against the prior, since its points share their error.
-const CURVE_SCATTER: f64 = 0.03;
 /// The energy is fitted as Q / (R T) over this, which makes it about 1 for all metals.
 const TYPICAL_ENERGY: f64 = 30.0;
 /// With alpha × stress this small, the sinh law is a power law to 1e-9.
@@ -125,7 +122,7 @@ pub fn fit_arrhenius(
         coldness: q_per_energy * (coldness(sample.temperature) - centre_coldness),
         ln_stress: sample.stress.ln(),
     };
-    let weight = (curve_count as f64 / samples.len() as f64).sqrt() / CURVE_SCATTER;
+    let weight = (curve_count as f64 / samples.len() as f64).sqrt() / SPECIMEN_SCATTER;
     let problem = SinhFit { rows: samples.iter().map(row).collect(), weight };
     let start = prior.means.clone();
     let fitted = minimise(&problem, start, Regularisation::Fixed(prior), EPOCHS, |_| {

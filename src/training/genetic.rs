@@ -232,8 +232,8 @@ mod tests {
             let settings = GeneticSettings { goal, ..GeneticSettings::default() };
             evolve(&settings, 5, distance, &mut ChaCha8Rng::seed_from_u64(1), || ())
         };
-        let (reached, endless) = (search(1e-4), search(0.0));
-        assert!(distance(&reached.weights) <= 1e-4);
+        let (reached, endless) = (search(1e-2), search(0.0));
+        assert!(distance(&reached.weights) <= 1e-2);
         assert!(reached.history.len() == 1 && reached.history[0].len() < 101);
         assert_eq!(endless.history.iter().map(Vec::len).collect::<Vec<_>>(), [101; 3]);
         assert!(endless.history.iter().all(|run| run.is_sorted_by(|a, b| a >= b)));

@@ -97,7 +97,10 @@ pub enum Regularisation {
     /// A fixed penalty.
     Fixed(Prior),
     /// A weight decay that MacKay's evidence rule sets anew after each step.
-    Bayesian,
+    Bayesian {
+        /// The residuals' noise is never taken to be below this, however closely they are fitted.
+        least_noise: f64,
+    },
 }
 
 /// The state after a step.
@@ -120,12 +123,23 @@ pub fn minimise(
     mut watch: impl FnMut(Epoch) -> ControlFlow<()>,
 ) -> Vec<f64> {
     let count = parameters.len();
-    let mut prior = match &regularisation {
-        Regularisation::Fixed(prior) => prior.clone(),
-        Regularisation::None => Prior::decay(count, 0.0),
-        Regularisation::Bayesian => Prior::decay(count, 1e-4),
-    };
     let mut squared_error = problem.squared_error(&parameters);
+    // MacKay's rule: the decay is the noise variance over the weight variance.
+    let evidence_decay =
+        |weights: &[f64], squared_error: f64, determined: f64, least_noise: f64| {
+            let residuals = problem.residual_count() as f64;
+            let noise_variance = squared_error / (residuals - determined).max(0.1 * residuals);
+            let weight_variance = weights.iter().map(|w| w * w).sum::<f64>() / determined;
+            (noise_variance.max(least_noise * least_noise) / weight_variance).clamp(1e-10, 10.0)
+        };
+    let mut prior = match regularisation {
+        Regularisation::Fixed(ref prior) => prior.clone(),
+        Regularisation::None => Prior::decay(count, 0.0),
+        Regularisation::Bayesian { least_noise } => Prior::decay(
+            count,
+            evidence_decay(&parameters, squared_error, count as f64, least_noise),
+        ),
+    };
     let mut damping = FIRST_DAMPING;
     for number in 1..=epochs {
         let equations = problem.normal_equations(&parameters);
@@ -149,15 +163,14 @@ pub fn minimise(
                 return parameters;
             }
         };
-        if matches!(regularisation, Regularisation::Bayesian) {
-            let decay = evidence_decay(
-                &equations,
-                prior.precisions[0],
+        if let Regularisation::Bayesian { least_noise } = regularisation {
+            let determined = determined_parameters(&equations, prior.precisions[0]);
+            prior.precisions.fill(evidence_decay(
                 &parameters,
                 squared_error,
-                problem.residual_count(),
-            );
-            prior.precisions.fill(decay);
+                determined,
+                least_noise,
+            ));
         }
         if watch(Epoch { number, parameters: &parameters, squared_error }).is_break()
             || gain < LEAST_GAIN * objective
@@ -168,22 +181,13 @@ pub fn minimise(
     parameters
 }
 
-/// MacKay's update. The data determine g = count - decay × trace (JᵀJ + decay)⁻¹ parameters; the
-/// new decay is the noise variance, error / (residuals - g), over the weight variance, Σw² / g.
-fn evidence_decay(
-    equations: &NormalEquations,
-    decay: f64,
-    weights: &[f64],
-    squared_error: f64,
-    residuals: usize,
-) -> f64 {
-    let Some(factor) = equations.factor(|_| decay) else { return 10.0 * decay };
-    let mut inverse = Mat::zeros(weights.len(), weights.len());
+/// How many parameters the data determine: their count - decay × trace (JᵀJ + decay)⁻¹.
+fn determined_parameters(equations: &NormalEquations, decay: f64) -> f64 {
+    let count = equations.gram.nrows();
+    let Some(factor) = equations.factor(|_| decay) else { return count as f64 };
+    let mut inverse = Mat::zeros(count, count);
     invert_lower_triangular(inverse.as_mut(), factor.L(), Par::Seq);
-    let determined = (weights.len() as f64 - decay * inverse.squared_norm_l2()).max(1.0);
-    let noise_variance = squared_error / (residuals as f64 - determined).max(1.0);
-    let weight_variance = weights.iter().map(|w| w * w).sum::<f64>() / determined;
-    (noise_variance / weight_variance).clamp(1e-12, 1e3)
+    (count as f64 - decay * inverse.squared_norm_l2()).max(1.0)
 }
 
 #[cfg(test)]
@@ -231,6 +235,10 @@ mod tests {
     fn the_bayesian_decay_reaches_the_evidence_optimum() {
         // The scatter gives a noise variance of 2, so each mean has 1; their mean square is 10.
         // The best weight variance is then 9, and the means shrink by 9/10.
-        assert_relative_eq!(solve(Regularisation::Bayesian)[..], [1.8, 3.6], max_relative = 1e-4);
+        assert_relative_eq!(
+            solve(Regularisation::Bayesian { least_noise: 0.0 })[..],
+            [1.8, 3.6],
+            max_relative = 1e-4
+        );
     }
 }

@@ -1,6 +1,6 @@
 //! Training: from curves to a law, by the chosen method.
 
-mod arrhenius;
+pub mod arrhenius;
 mod assumptions;
 pub mod genetic;
 pub mod hensel_spittel;
@@ -21,6 +21,9 @@ use crate::numeric::distinct;
 pub use assumptions::Assumptions;
 use genetic::GeneticSettings;
 
+/// The usual scatter in ln stress between specimens. All points of a curve share it, so against
+/// a prior a whole curve counts as one observation.
+const SPECIMEN_SCATTER: f64 = 0.03;
 /// Levenberg-Marquardt's cost grows with the cube of this.
 const MAX_WEIGHTS: usize = 5000;
 const MAX_EPOCHS: usize = 100_000;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::genetic::{GeneticSettings, evolve};
 use super::levenberg::{Epoch, LeastSquares, NormalEquations, Regularisation, minimise};
-use super::{Progress, Step};
+use super::{Progress, SPECIMEN_SCATTER, Step};
 use crate::curves::Sample;
 use crate::law::NetworkLaw;
 use crate::law::network::{Architecture, BLOCK, InputBlock};
@@ -85,6 +85,17 @@ pub struct TrainedNetwork {
     pub genetic_history: Vec<Vec<f64>>,
 }
 
+/// The first paper's regularisation, for a network with logarithmic variables.
+///
+/// Resampled curves look noiseless. Without a floor under the noise, the evidence rule would drop
+/// the decay until the network swings wildly between them.
+pub fn bayesian(scaling: &Scaling, samples: &[Sample]) -> Regularisation {
+    let stress = samples[0].stress;
+    Regularisation::Bayesian {
+        least_noise: scaling.target(stress * (1.0 + SPECIMEN_SCATTER)) - scaling.target(stress),
+    }
+}
+
 fn report_until_goal(progress: Progress, epochs: usize) -> impl FnMut(Epoch) -> ControlFlow<()> {
     move |epoch| {
         progress(Step { stage: "Levenberg-Marquardt", done: epoch.number, total: epochs });
@@ -125,7 +136,7 @@ pub fn ga_bpnn(
     let weights = minimise(
         &fit,
         start.weights,
-        Regularisation::Bayesian,
+        bayesian(&scaling, samples),
         epochs,
         report_until_goal(progress, epochs),
     );

@@ -26,7 +26,11 @@ pub fn known_stress(strain: f64, rate: f64, temperature: f64) -> f64 {
 }
 
 /// Curves of any law from strain 0.02 to 0.8, at each temperature and rate.
-pub fn curves_of(stress: impl Fn(f64, f64, f64) -> f64, temperatures: &[f64], rates: &[f64]) -> Vec<Curve> {
+pub fn curves_of(
+    stress: impl Fn(f64, f64, f64) -> f64,
+    temperatures: &[f64],
+    rates: &[f64],
+) -> Vec<Curve> {
     let curve = |temperature: f64, rate: f64| {
         let point = |strain: f64| Point { strain, stress: stress(strain, rate, temperature) };
         Curve::new(temperature, rate, linear(0.02, 0.8, 40).into_iter().map(point).collect())
@@ -59,8 +63,11 @@ pub fn known_model() -> &'static FittedModel {
 }
 
 pub fn tidy_csv(curves: &[Curve]) -> String {
-    let row = |curve: &Curve, point: &Point| format!("{},{},{},{}\n", curve.temperature, curve.rate, point.strain, point.stress);
-    let rows = curves.iter().flat_map(|curve| curve.points.iter().map(move |point| row(curve, point)));
+    let row = |curve: &Curve, point: &Point| {
+        format!("{},{},{},{}\n", curve.temperature, curve.rate, point.strain, point.stress)
+    };
+    let rows =
+        curves.iter().flat_map(|curve| curve.points.iter().map(move |point| row(curve, point)));
     "temperature_C,strain_rate_per_s,strain,stress_MPa\n".to_owned() + &rows.collect::<String>()
 }
 
@@ -74,15 +81,18 @@ pub fn shared(path: &str) -> Option<PathBuf> {
     if !path.exists() {
         let test = std::thread::current().name().unwrap_or_default().to_owned();
         // Straight to stderr, which the test harness does not capture.
-        writeln!(std::io::stderr(), "skipped {test}: the measured data in ../shared are absent").unwrap();
+        writeln!(std::io::stderr(), "skipped {test}: the measured data in ../shared are absent")
+            .unwrap();
     }
     path.exists().then_some(path)
 }
 
 /// Runs a command that must succeed, and returns its stdout.
 pub fn succeed(command: &mut Command) -> String {
-    let output = command.output().unwrap_or_else(|cause| panic!("{command:?}: {cause}; run scripts/test"));
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let output =
+        command.output().unwrap_or_else(|cause| panic!("{command:?}: {cause}; run scripts/test"));
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     assert!(output.status.success(), "{command:?} failed:\n{stdout}\n{stderr}");
     stdout
 }
@@ -147,7 +157,11 @@ impl Folder {
     pub fn refuses(&self, arguments: &str, phrases: &[&str]) {
         let output = self.tool(arguments).output().unwrap();
         let message = String::from_utf8_lossy(&output.stderr);
-        assert!(matches!(output.status.code(), Some(1 | 2)), "{arguments}: {}\n{message}", output.status);
+        assert!(
+            matches!(output.status.code(), Some(1 | 2)),
+            "{arguments}: {}\n{message}",
+            output.status
+        );
         for phrase in phrases {
             assert!(message.contains(phrase), "{arguments}: no `{phrase}` in\n{message}");
         }

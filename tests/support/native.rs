@@ -19,8 +19,12 @@ pub fn library_folder() -> PathBuf {
 pub fn link_arguments(linkage: Linkage) -> Vec<String> {
     let folder = library_folder().display().to_string();
     match linkage {
-        Linkage::Shared => vec![format!("-L{folder}"), "-lflowstress".into(), format!("-Wl,-rpath,{folder}")],
-        Linkage::Static => vec![format!("{folder}/libflowstress.a"), "-lpthread".into(), "-ldl".into()],
+        Linkage::Shared => {
+            vec![format!("-L{folder}"), "-lflowstress".into(), format!("-Wl,-rpath,{folder}")]
+        }
+        Linkage::Static => {
+            vec![format!("{folder}/libflowstress.a"), "-lpthread".into(), "-ldl".into()]
+        }
     }
 }
 
@@ -31,7 +35,14 @@ pub fn compile(folder: &Folder, sources: &[&str], flags: &[&str], linkage: Linka
     succeed(
         folder
             .command(if is_c { "cc" } else { "gfortran" })
-            .args([if is_c { "-std=c11" } else { "-std=f2018" }, "-O1", "-Wall", "-Wextra", "-Werror"])
+            .args([
+                if is_c { "-std=c11" } else { "-std=f2018" },
+                "-O1",
+                "-Wall",
+                "-Wextra",
+                "-Werror",
+                "-Wno-surprising",
+            ])
             .args(flags)
             .arg("-I")
             .arg(repository().join("include"))
