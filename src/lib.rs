@@ -15,6 +15,8 @@ pub mod volume;
 pub use model::Model;
 
 #[cfg(feature = "tool")]
+pub mod constants;
+#[cfg(feature = "tool")]
 pub mod curves;
 #[cfg(feature = "tool")]
 pub mod deform;
@@ -38,6 +40,8 @@ pub mod prepare;
 pub mod tabulate;
 #[cfg(feature = "tool")]
 pub mod training;
+#[cfg(feature = "tool")]
+pub mod validation;
 
 #[cfg(feature = "tool")]
 pub use error::{Error, Result};

@@ -2,7 +2,7 @@
 
 use super::{Curve, Point};
 use crate::model::Interval;
-use crate::numeric::{CubicPlace, graded_strains, interval_of, mean, monotone_slopes};
+use crate::numeric::{CubicPlace, distinct, graded_strains, interval_of, mean, monotone_slopes};
 
 const SAMPLES_PER_CURVE: usize = 32;
 /// With very many curves each gets fewer samples, down to the least, to keep near this total.
@@ -86,6 +86,16 @@ impl SmoothCurve {
         let reach = |i: usize| gap(i).min(gap(i.saturating_sub(1))) / 2.0;
         let reach = |i: usize| if strains.len() > 1 { reach(i) } else { 0.0 };
         strains.iter().enumerate().map(|(i, &strain)| self.stress(strain, reach(i))).collect()
+    }
+
+    /// As [`stresses`](Self::stresses), keeping its end values at strains that it does not reach.
+    pub fn held_stresses(&self, strains: &[f64]) -> Vec<f64> {
+        let own = distinct(strains.iter().map(|&strain| self.span().clamp(strain)));
+        let stresses = self.stresses(&own);
+        strains
+            .iter()
+            .map(|&strain| stresses[own.partition_point(|&x| x < strain).min(own.len() - 1)])
+            .collect()
     }
 
     /// `count` strains, half of them spread evenly and half where ln stress bends: interpolation

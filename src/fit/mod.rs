@@ -1,6 +1,5 @@
 //! A whole fit: curves to law to volume, with the record of how.
 
-mod statistics;
 mod storage;
 
 use serde::{Deserialize, Serialize};
@@ -8,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::curves::{Curve, Dataset, SmoothCurve, Source, trusted_strains};
 use crate::error::require;
-use crate::law::{Law, RateCorrection};
+use crate::law::{Condition, Law, RateCorrection};
 use crate::model::{Interval, Material, Model};
 use crate::prepare::{Preparation, PrepareSettings, prepare};
 use crate::tabulate::{VolumeReport, VolumeSettings, tabulate};
 use crate::training::{Progress, TrainingSettings, tested_range, train};
-pub use statistics::Statistics;
+use crate::validation::{HoldOut, Statistics, Validation, validate};
 
 /// Everything that decides a model, given its curves.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,6 +26,10 @@ pub struct FitSettings {
     pub max_strain: Option<f64>,
     /// How tests become flow curves.
     pub prepare: PrepareSettings,
+    /// The curves to validate on. By default each inner temperature and rate in turn.
+    pub hold_out: Option<HoldOut>,
+    /// Saves the time of validation. The uncertainty band is then not calibrated.
+    pub skip_validation: bool,
     /// The volume's range and tolerance.
     pub volume: VolumeSettings,
 }
@@ -48,6 +51,10 @@ pub struct Record {
     pub curve_count: usize,
     /// The volume against their readings within the trusted strains.
     pub trained: Option<Statistics>,
+    /// Errors on curves that were held out, if there were enough to hold any out.
+    pub validation: Option<Validation>,
+    /// The test that would narrow the uncertainty band most.
+    pub next_test: Option<Condition>,
     /// What keeping stress rising with rate changed, if anything.
     pub rate_correction: Option<RateCorrection>,
     /// The volume against the law.
@@ -76,8 +83,14 @@ pub fn fit(data: Dataset, settings: &FitSettings, progress: Progress) -> Result<
     let (smooth, strains) = trusted_curves(&curves, settings, &mut notes)?;
     // A bad volume option should not cost a training run.
     settings.volume.extent(&tested_range(&smooth, strains))?;
+    let held_out = settings.hold_out.as_ref().map(|hold_out| hold_out.fold(&smooth)).transpose()?;
     let trained = train(&smooth, strains, &settings.training, progress)?;
-    let law = trained.law;
+    let mut law = trained.law;
+    let mut validation = None;
+    if !settings.skip_validation {
+        (validation, law.calibration) =
+            validate(&law, &smooth, held_out, &settings.training, progress)?;
+    }
     let (volume, volume_report) = tabulate(&law, &settings.volume, progress)?;
     let material = Material { name: material_name.unwrap_or_default(), note: String::new() };
     let model = Model { material, tested: law.tested, volume };
@@ -89,6 +102,8 @@ pub fn fit(data: Dataset, settings: &FitSettings, progress: Progress) -> Result<
         preparation,
         curve_count: smooth.len(),
         trained: agreement(&model, &curves),
+        validation,
+        next_test: law.band().next_test(),
         rate_correction: law.rate_correction(),
         volume: volume_report,
         genetic_history: trained.genetic_history,

@@ -52,12 +52,12 @@ pub fn coldness(temperature: f64) -> f64 {
 }
 
 /// Legendre polynomials of the root of strain, mapped from `strains` to -1..1.
-pub fn strain_basis(strains: Interval, strain: f64) -> [f64; TERMS] {
+pub fn strain_basis<const N: usize>(strains: Interval, strain: f64) -> [f64; N] {
     let (first, last) = (strains.min.sqrt(), strains.max.sqrt());
     let u = 2.0 * (strains.clamp(strain).sqrt() - first) / (last - first) - 1.0;
-    let mut basis = [1.0; TERMS];
+    let mut basis = [1.0; N];
     basis[1] = u;
-    for k in 2..TERMS {
+    for k in 2..N {
         basis[k] =
             ((2 * k - 1) as f64 * u * basis[k - 1] - (k - 1) as f64 * basis[k - 2]) / k as f64;
     }
@@ -82,10 +82,18 @@ pub fn ln_asinh_exp(x: f64) -> f64 {
     }
 }
 
+impl Constants {
+    /// The stress in MPa at a rate (1/s) and a temperature (C).
+    pub fn stress(&self, rate: f64, temperature: f64) -> f64 {
+        ln_asinh_exp((rate.ln() + self.q * coldness(temperature) - self.ln_a) / self.n).exp()
+            / self.alpha
+    }
+}
+
 impl Arrhenius {
     /// The constants at `strain`.
     pub fn constants(&self, strain: f64) -> Constants {
-        let basis = strain_basis(self.strains, strain);
+        let basis = strain_basis::<TERMS>(self.strains, strain);
         Constants {
             alpha: series(&self.ln_alpha, &basis).exp(),
             n: series(&self.ln_n, &basis).exp(),

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use ndarray::Array2;
 
-use super::Law;
+use super::{Core, Law};
 use crate::model::{Interval, Range};
 use crate::numeric::{CubicPlace, distinct, geometric, make_rising, monotone_slopes};
 
@@ -30,9 +30,16 @@ const KNOTS_PER_DECADE: f64 = 8.0;
 /// Where the rise is enforced, a measured rate yields this much less than the rates between.
 const MEASURED_KNOT_WEIGHT: f64 = 100.0;
 
+/// At the solidus this share of the strength is left. The loss begins this many degrees before it,
+/// or at the hottest test.
+const MOLTEN_SHARE: f64 = 0.01;
+const MELTING_SPAN: f64 = 50.0;
+/// A table kinks at each measured rate. Knots this near on both sides keep the kink.
+const BESIDE_KINK: f64 = 1.002;
+
 /// Beyond these the law is constant, so that it is finite everywhere.
-const TEMPERATURES: Interval = Interval { min: -250.0, max: 5000.0 };
-const RATES: Interval = Interval { min: 0.0, max: 1e12 };
+pub(super) const TEMPERATURES: Interval = Interval { min: -250.0, max: 5000.0 };
+pub(super) const RATES: Interval = Interval { min: 0.0, max: 1e12 };
 const STRESSES: Interval = Interval { min: 1e-9, max: 1e6 };
 
 /// Added to the rate below the data, in 1/s, so that rate 0 has a positive stress and slope.
@@ -140,7 +147,8 @@ impl<'a> Continued<'a> {
         let core = self.at_knots(temperature);
         let backbone =
             self.law.backbone.ln_stress_plane(self.strains, &self.backbone_rates, temperature);
-        let enforced = self.enforce_rise && self.law.backbone.frozen_rate.is_none();
+        let melting = melting(self.law, temperature);
+        let enforced = self.enforce_rise && self.law.backbone.sinh.frozen_rate.is_none();
         let least_slope = if enforced { LEAST_RATE_SENSITIVITY } else { 0.0 };
 
         let mut plane = Array2::zeros((self.rate_rules.len(), self.strains.len()));
@@ -159,8 +167,10 @@ impl<'a> Continued<'a> {
                 let beyond = rule
                     .backbone_rows
                     .map_or(0.0, |[at, edge]| backbone[[at, column]] - backbone[[edge, column]]);
-                let ln_stress =
-                    rule.place.value(&line, &slopes) + least_slope * rule.ln_rate + beyond;
+                let ln_stress = rule.place.value(&line, &slopes)
+                    + least_slope * rule.ln_rate
+                    + beyond
+                    + melting;
                 *stress = STRESSES.clamp(ln_stress.exp());
             }
         }
@@ -169,10 +179,9 @@ impl<'a> Continued<'a> {
 
     /// The core at its knots and strains. Beyond its temperatures it keeps its last ratio to the backbone.
     fn at_knots(&self, temperature: f64) -> Array2<f64> {
-        let Law { core, backbone, .. } = self.law;
-        let core_at = |temperature| {
-            core.ln_stress_plane(backbone, &self.core_strains, &self.knots, temperature)
-        };
+        let backbone = &self.law.backbone;
+        let core_at =
+            |temperature| self.law.core_plane(&self.core_strains, &self.knots, temperature);
         let backbone_at =
             |temperature| backbone.ln_stress_plane(&self.core_strains, &self.knots, temperature);
         let edge = self.reach.temperature.clamp(temperature);
@@ -200,10 +209,20 @@ impl<'a> Continued<'a> {
             StrainRule::Late(share) => {
                 let change =
                     MAX_LATE_CHANGE * (secant(2) * self.fading_strain / MAX_LATE_CHANGE).tanh();
-                core(3) + change * share
+                core(3)
+                    + share * if self.law.late_rise_is_suspect { change.min(0.0) } else { change }
             }
         }
     }
+}
+
+/// What nearing the solidus adds to ln stress.
+fn melting(law: &Law, temperature: f64) -> f64 {
+    law.solidus.map_or(0.0, |solidus| {
+        let onset = (solidus - MELTING_SPAN).max(law.tested.temperature.max);
+        let share = ((temperature - onset) / (solidus - onset)).clamp(0.0, 1.0);
+        MOLTEN_SHARE.ln() * share * share * (3.0 - 2.0 * share)
+    })
 }
 
 /// The measured rates, and enough others between them for a cubic to follow any core.
@@ -213,7 +232,11 @@ fn rate_knots(law: &Law, reach: Interval) -> Vec<f64> {
         let steps = (KNOTS_PER_DECADE * (ends[1] / ends[0]).log10() - 1e-6).ceil().max(1.0);
         geometric(ends[0], ends[1], steps as usize + 1)
     });
-    let mut knots = distinct(between.chain([reach.min]));
+    let kinks = law.measured_rates.iter().filter(|_| matches!(law.core, Core::Table(_)));
+    let beside = kinks
+        .flat_map(|rate| [rate / BESIDE_KINK, rate * BESIDE_KINK])
+        .filter(|&rate| reach.contains(rate));
+    let mut knots = distinct(between.chain(beside).chain([reach.min]));
     knots.dedup_by(|a, b| a.ln() == b.ln());
     knots
 }

@@ -3,9 +3,14 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
+use super::Law;
 use super::arrhenius::Arrhenius;
+use super::hensel_spittel::HenselSpittel;
+use super::hybrid::Hybrid;
+use super::johnson_cook::JohnsonCook;
 use super::network::Architecture;
 use super::scaling::Scaling;
+use super::table::TableLaw;
 
 /// A trained network from conditions to stress.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,24 +28,46 @@ pub struct NetworkLaw {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Core {
-    /// The Arrhenius backbone itself.
-    Backbone,
+    /// `hybrid`.
+    Hybrid(Hybrid),
     /// `ga-bpnn` or `bpnn`.
     Network(NetworkLaw),
+    /// `arrhenius`.
+    Arrhenius(Arrhenius),
+    /// `hensel-spittel`.
+    HenselSpittel(HenselSpittel),
+    /// `johnson-cook`.
+    JohnsonCook(JohnsonCook),
+    /// `table-log` or `table-linear`.
+    Table(TableLaw),
 }
 
-impl Core {
-    /// ln stress with the shape `[rates][strains]`.
-    pub(super) fn ln_stress_plane(
+impl Law {
+    /// The core's ln stress, with the shape `[rates][strains]`.
+    pub(super) fn core_plane(
         &self,
-        backbone: &Arrhenius,
         strains: &[f64],
         rates: &[f64],
         temperature: f64,
     ) -> Array2<f64> {
-        match self {
-            Self::Backbone => backbone.ln_stress_plane(strains, rates, temperature),
-            Self::Network(NetworkLaw { architecture, scaling, weights }) => {
+        let pointwise = |ln_stress: &dyn Fn(f64, f64) -> f64| {
+            Array2::from_shape_fn((rates.len(), strains.len()), |(rate, strain)| {
+                ln_stress(strains[strain], rates[rate])
+            })
+        };
+        match &self.core {
+            Core::Hybrid(hybrid) => {
+                hybrid.ln_stress_plane(&self.backbone, &self.kernel, strains, rates, temperature)
+            }
+            Core::Arrhenius(law) => law.ln_stress_plane(strains, rates, temperature),
+            Core::HenselSpittel(law) => {
+                pointwise(&|strain, rate| law.ln_stress(strain, rate, temperature))
+            }
+            Core::JohnsonCook(law) => {
+                pointwise(&|strain, rate| law.ln_stress(strain, rate, temperature))
+            }
+            Core::Table(table) => table.ln_stress_plane(strains, rates, temperature),
+            Core::Network(NetworkLaw { architecture, scaling, weights }) => {
                 let outputs = architecture
                     .outputs(weights, &scaling.plane_inputs(strains, rates, temperature));
                 let ln_stress =

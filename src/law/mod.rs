@@ -1,23 +1,36 @@
 //! Laws: fitted smooth functions stress(strain, rate, temperature), continued beyond their data.
 
 pub mod arrhenius;
+pub mod backbone;
+mod band;
 mod continuation;
 mod core;
 pub mod hensel_spittel;
+pub mod hybrid;
+pub mod johnson_cook;
+mod kernel;
 pub mod network;
 pub mod scaling;
+pub mod table;
 
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 pub use self::core::{Core, NetworkLaw};
-use crate::model::Range;
+use crate::model::{Interval, Range};
 use crate::numeric::{distinct, geometric, graded_strains, linear};
 use crate::units::ABSOLUTE_ZERO;
 use crate::volume::Response;
-use arrhenius::Arrhenius;
+pub use backbone::Backbone;
+pub use band::{Band, COVERAGE, Calibration};
 use continuation::Continued;
 pub use continuation::{LEAST_YIELD_SHARE, rate_floor};
+pub use kernel::{Condition, Kernel};
+
+/// The hybrid's kernel term fades by itself, so it is used this far beyond the tests: a factor in
+/// rate, and a share of the absolute temperature.
+const HYBRID_RATE_REACH: f64 = 30.0;
+const HYBRID_TEMPERATURE_REACH: f64 = 0.15;
 
 /// A fitted core wrapped in the continuation rules: positive and finite everywhere.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,7 +38,11 @@ pub struct Law {
     /// What the method fitted.
     pub core: Core,
     /// Carries the core to other rates and temperatures.
-    pub backbone: Arrhenius,
+    pub backbone: Backbone,
+    /// How conditions relate to the tested ones.
+    pub kernel: Kernel,
+    /// Of the uncertainty band.
+    pub calibration: Calibration,
     /// The conditions that measurements cover.
     pub tested: Range,
     /// The distinct rates of the tests, ascending.
@@ -34,6 +51,12 @@ pub struct Law {
     pub measured_temperatures: Vec<f64>,
     /// Whether stress may fall as rate rises, as under strain ageing.
     pub allow_rate_softening: bool,
+    /// Whether the dependence on rate, and on temperature, is the user's assumption.
+    pub assumed_axes: [bool; 2],
+    /// Where the alloy begins to melt, in C, if the user gave it.
+    pub solidus: Option<f64>,
+    /// Whether a rise at the end of the data is put down to friction, and so not continued.
+    pub late_rise_is_suspect: bool,
 }
 
 /// The largest change that keeping stress rising with rate made within the tested range.
@@ -52,7 +75,35 @@ pub struct RateCorrection {
 impl Law {
     /// Where the core itself is used.
     fn reach(&self) -> Range {
-        self.tested
+        let mut reach = self.tested;
+        if !matches!(self.core, Core::Hybrid(_)) {
+            return reach;
+        }
+        if !self.assumed_axes[0] {
+            reach.rate = Interval {
+                min: reach.rate.min / HYBRID_RATE_REACH,
+                max: reach.rate.max * HYBRID_RATE_REACH,
+            };
+        }
+        if !self.assumed_axes[1] {
+            let margin = |end: f64| HYBRID_TEMPERATURE_REACH * (end - ABSOLUTE_ZERO);
+            let Interval { min, max } = reach.temperature;
+            reach.temperature = Interval { min: min - margin(min), max: max + margin(max) };
+        }
+        reach
+    }
+
+    /// A rate and a temperature that have logarithms.
+    fn within_limits(&self, rate: f64, temperature: f64) -> (f64, f64) {
+        (
+            continuation::RATES.clamp(rate).max(rate_floor(&self.tested)),
+            continuation::TEMPERATURES.clamp(temperature),
+        )
+    }
+
+    /// The 90 % uncertainty band.
+    pub fn band(&self) -> Band<'_> {
+        Band::new(self)
     }
 
     /// A function from temperature to the stresses (MPa) with the shape `[rates][strains]`.

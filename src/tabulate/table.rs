@@ -19,7 +19,7 @@ pub enum Rule {
 impl Rule {
     /// For `x` on the segment between `ends` or beyond it: the upper end's weight, and whether it
     /// applies to ln stress.
-    pub(super) fn weight(self, [lower, upper]: [f64; 2], x: f64) -> (f64, bool) {
+    pub(crate) fn weight(self, [lower, upper]: [f64; 2], x: f64) -> (f64, bool) {
         if upper == lower {
             (0.0, false)
         } else if self == Self::LogLog && lower > 0.0 && x >= lower {

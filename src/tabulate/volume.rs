@@ -119,7 +119,11 @@ pub fn tabulate(
     settings: &VolumeSettings,
     progress: Progress,
 ) -> Result<(Volume, VolumeReport)> {
-    let extent = settings.extent(&law.tested)?;
+    let mut extent = settings.extent(&law.tested)?;
+    if let (Some(solidus), None) = (law.solidus, settings.temperatures) {
+        // Short of the solidus, the volume's constant edge would keep a melt strong.
+        extent.temperature.max = extent.temperature.max.max(solidus);
+    }
     let goal = Goal { tolerance: settings.tolerance, window: law.tested.intervals() };
     let mut lattices = lattices(&law.tested, settings.tolerance);
     let most_nodes = (1e6 * settings.max_megabytes / BYTES_PER_NODE) as usize;

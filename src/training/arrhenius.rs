@@ -8,8 +8,10 @@ use super::levenberg::{LeastSquares, NormalEquations, Prior, Regularisation, min
 use super::{Assumptions, SPECIMEN_SCATTER};
 use crate::curves::Sample;
 use crate::law::arrhenius::{Arrhenius, TERMS, coldness, ln_asinh_exp, series, strain_basis};
+use crate::law::backbone::{Backbone, Transus, alpha_share, without_ceiling};
 use crate::model::Interval;
 use crate::numeric::mean;
+use crate::units::ABSOLUTE_ZERO;
 
 /// The energy is fitted as Q / (R T) over this, which makes it about 1 for all metals.
 const TYPICAL_ENERGY: f64 = 30.0;
@@ -17,6 +19,14 @@ const TYPICAL_ENERGY: f64 = 30.0;
 const LN_POWER_LAW_ALPHA: f64 = -10.0;
 /// The prior width that holds a parameter fixed.
 const FIXED: f64 = 1e-7;
+/// Strength scales with the melting point, for which the hottest test stands in: this many MPa
+/// per kelvin is about the most that hot-worked alloys reach when cold.
+const CEILING_PER_KELVIN: f64 = 1.0;
+/// The ceiling is at least this multiple of the strongest test; more where a rate sensitivity or an
+/// energy was given, so that it holds near the tests.
+const CEILING_HEADROOM: [f64; 2] = [1.3, 4.0];
+/// What a titanium alloy's alpha phase adds to ln stress, and how far alloys differ in that.
+const ALPHA_GAIN: [f64; 2] = [0.8, 0.4];
 const EPOCHS: usize = 300;
 
 /// The series of the parameter list. Rates and temperatures are centred on the data's, so that
@@ -25,11 +35,14 @@ const LN_ALPHA: usize = 0;
 const LN_N: usize = 1;
 const ENERGY: usize = 2;
 const LEVEL: usize = 3;
+/// The one parameter after the series.
+const GAIN: usize = 4 * TERMS;
 
 struct Row {
     basis: [f64; TERMS],
     ln_rate: f64,
     coldness: f64,
+    alpha_share: f64,
     ln_stress: f64,
 }
 
@@ -48,7 +61,8 @@ impl SinhFit {
         // d ln asinh(y) / d ln y = y / (sqrt(1 + y²) asinh y)
         let slope =
             self.weight * (x.min(0.0) - shape).exp() / (1.0 + (-2.0 * x.abs()).exp()).sqrt();
-        let residual = self.weight * (shape - value(LN_ALPHA) - row.ln_stress);
+        let residual = self.weight
+            * (shape - value(LN_ALPHA) + parameters[GAIN] * row.alpha_share - row.ln_stress);
         (residual, [-self.weight, -slope * x, slope * inverse_n * row.coldness, slope * inverse_n])
     }
 }
@@ -65,8 +79,9 @@ impl LeastSquares for SinhFit {
     fn normal_equations(&self, parameters: &[f64]) -> NormalEquations {
         let (residuals, slopes): (Vec<_>, Vec<_>) =
             self.rows.iter().map(|row| self.residual(row, parameters)).unzip();
-        let entry = |row: usize, column: usize| {
-            slopes[row][column / TERMS] * self.rows[row].basis[column % TERMS]
+        let entry = |row: usize, column: usize| match column {
+            GAIN => self.weight * self.rows[row].alpha_share,
+            _ => slopes[row][column / TERMS] * self.rows[row].basis[column % TERMS],
         };
         NormalEquations::new(
             Mat::from_fn(self.rows.len(), parameters.len(), entry).as_ref(),
@@ -85,6 +100,36 @@ pub fn fit_arrhenius(
     strains: Interval,
     assumptions: Assumptions,
 ) -> Arrhenius {
+    fit_with_transus(samples, curve_count, strains, assumptions, None).0
+}
+
+/// Fits the law as the backbone has it: under a ceiling, and with a knee at any `transus`.
+pub(super) fn fit_backbone(
+    samples: &[Sample],
+    curve_count: usize,
+    strains: Interval,
+    assumptions: Assumptions,
+    transus: Option<f64>,
+) -> Backbone {
+    let greatest = |value: fn(&Sample) -> f64| Interval::around(samples.iter().map(value)).max;
+    let headroom = CEILING_HEADROOM[usize::from(assumptions != Assumptions::default())];
+    let ceiling = (CEILING_PER_KELVIN * greatest(|s| s.temperature - ABSOLUTE_ZERO))
+        .max(headroom * greatest(|s| s.stress));
+    let unbounded: Vec<Sample> = samples
+        .iter()
+        .map(|&s| Sample { stress: without_ceiling(s.stress, ceiling), ..s })
+        .collect();
+    let (sinh, transus) = fit_with_transus(&unbounded, curve_count, strains, assumptions, transus);
+    Backbone { sinh, ceiling, transus }
+}
+
+fn fit_with_transus(
+    samples: &[Sample],
+    curve_count: usize,
+    strains: Interval,
+    assumptions: Assumptions,
+    transus: Option<f64>,
+) -> (Arrhenius, Option<Transus>) {
     let centre_ln_rate = mean(samples.iter().map(|sample| sample.rate.ln()));
     let centre_coldness = mean(samples.iter().map(|sample| coldness(sample.temperature)));
     let centre_ln_stress = mean(samples.iter().map(|sample| sample.stress.ln()));
@@ -92,7 +137,8 @@ pub fn fit_arrhenius(
     let frozen_rate = (assumptions.rate_sensitivity == Some(0.0)).then(|| samples[0].rate);
     let centre_ln_rate = frozen_rate.map_or(centre_ln_rate, f64::ln);
 
-    let mut prior = Prior::decay(4 * TERMS, 0.0);
+    let mut prior = Prior::decay(GAIN + 1, 0.0);
+    (prior.means[GAIN], prior.precisions[GAIN]) = (ALPHA_GAIN[0], ALPHA_GAIN[1].powi(-2));
     // The width of a series' mean, then of each term of its change with strain.
     let mut believe = |index: usize, value: f64, width: f64, strain_width: f64| {
         prior.means[index * TERMS] = value;
@@ -120,6 +166,7 @@ pub fn fit_arrhenius(
         basis: strain_basis(strains, sample.strain),
         ln_rate: frozen_rate.unwrap_or(sample.rate).ln() - centre_ln_rate,
         coldness: q_per_energy * (coldness(sample.temperature) - centre_coldness),
+        alpha_share: transus.map_or(0.0, |transus| alpha_share(transus, sample.temperature)),
         ln_stress: sample.stress.ln(),
     };
     let weight = (curve_count as f64 / samples.len() as f64).sqrt() / SPECIMEN_SCATTER;
@@ -129,6 +176,7 @@ pub fn fit_arrhenius(
         ControlFlow::Continue(())
     });
 
+    let transus = transus.map(|temperature| Transus { temperature, ln_gain: fitted[GAIN] });
     let fitted: &[[f64; TERMS]] = fitted.as_chunks().0;
     let mut q = fitted[ENERGY].map(|energy| energy * q_per_energy);
     if let Some(given) = assumptions.activation_energy {
@@ -137,5 +185,8 @@ pub fn fit_arrhenius(
     let mut ln_a: [f64; TERMS] =
         std::array::from_fn(|term| q[term] * centre_coldness - fitted[LEVEL][term]);
     ln_a[0] += centre_ln_rate;
-    Arrhenius { strains, ln_alpha: fitted[LN_ALPHA], ln_n: fitted[LN_N], q, ln_a, frozen_rate }
+    (
+        Arrhenius { strains, ln_alpha: fitted[LN_ALPHA], ln_n: fitted[LN_N], q, ln_a, frozen_rate },
+        transus,
+    )
 }

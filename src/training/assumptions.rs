@@ -84,7 +84,7 @@ impl Assumptions {
 }
 
 /// Whether the conditions lie on one line, so that no fit could separate rate from temperature.
-pub(crate) fn confounded(curves: &[SmoothCurve]) -> bool {
+fn confounded(curves: &[SmoothCurve]) -> bool {
     let centred = |value: fn(&SmoothCurve) -> f64| -> Vec<f64> {
         let centre = mean(curves.iter().map(value));
         curves.iter().map(|curve| value(curve) - centre).collect()

@@ -221,7 +221,7 @@ mod tests {
 
     fn solve(regularisation: Regularisation) -> Vec<f64> {
         let problem = Direct(vec![[1.0, 3.0], [3.0, 5.0]]);
-        minimise(&problem, vec![0.0; 2], regularisation, 100, |_| ControlFlow::Continue(()))
+        minimise(&problem, vec![3.0; 2], regularisation, 100, |_| ControlFlow::Continue(()))
     }
 
     #[test]

@@ -77,14 +77,6 @@ impl LeastSquares for NetworkFit<'_> {
     }
 }
 
-/// A trained network, and the least error in each generation of each genetic run.
-pub struct TrainedNetwork {
-    /// The network.
-    pub law: NetworkLaw,
-    /// Empty without a genetic start.
-    pub genetic_history: Vec<Vec<f64>>,
-}
-
 /// The first paper's regularisation, for a network with logarithmic variables.
 ///
 /// Resampled curves look noiseless. Without a floor under the noise, the evidence rule would drop
@@ -108,6 +100,7 @@ fn report_until_goal(progress: Progress, epochs: usize) -> impl FnMut(Epoch) -> 
 }
 
 /// The first paper: logarithmic variables, a genetic start, then Bayesian regularisation.
+/// Also returns the least error in each generation of each genetic run.
 pub fn ga_bpnn(
     samples: &[Sample],
     architecture: Architecture,
@@ -115,7 +108,7 @@ pub fn ga_bpnn(
     epochs: usize,
     random: &mut impl Rng,
     progress: Progress,
-) -> TrainedNetwork {
+) -> (NetworkLaw, Vec<Vec<f64>>) {
     let scaling = Scaling::of(samples, Variables::Logarithmic);
     let fit = NetworkFit::of_stress(&architecture, &scaling, samples);
     let mut step = Step {
@@ -140,10 +133,7 @@ pub fn ga_bpnn(
         epochs,
         report_until_goal(progress, epochs),
     );
-    TrainedNetwork {
-        law: NetworkLaw { architecture, scaling, weights },
-        genetic_history: start.history,
-    }
+    (NetworkLaw { architecture, scaling, weights }, start.history)
 }
 
 /// The second paper: plain variables scaled to 0..1, a random start, and no regularisation.
@@ -153,14 +143,11 @@ pub fn bpnn(
     epochs: usize,
     random: &mut impl Rng,
     progress: Progress,
-) -> TrainedNetwork {
+) -> NetworkLaw {
     let scaling = Scaling::of(samples, Variables::Plain);
     let fit = NetworkFit::of_stress(&architecture, &scaling, samples);
     let start = (0..architecture.weight_count()).map(|_| random.random_range(-1.0..1.0)).collect();
     let weights =
         minimise(&fit, start, Regularisation::None, epochs, report_until_goal(progress, epochs));
-    TrainedNetwork {
-        law: NetworkLaw { architecture, scaling, weights },
-        genetic_history: Vec::new(),
-    }
+    NetworkLaw { architecture, scaling, weights }
 }

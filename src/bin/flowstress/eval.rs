@@ -12,12 +12,18 @@ use rayon::prelude::*;
 
 use crate::output;
 
-const FURTHER_COLUMNS: [&str; 4] =
-    ["dstress_dstrain_MPa", "dstress_drate_MPa_s", "dstress_dtemperature_MPa_per_C", "range_flags"];
+const FURTHER_COLUMNS: [&str; 6] = [
+    "dstress_dstrain_MPa",
+    "dstress_drate_MPa_s",
+    "dstress_dtemperature_MPa_per_C",
+    "range_flags",
+    "stress_low_MPa",
+    "stress_high_MPa",
+];
 /// Rows are formatted in parallel, this many at a time.
 const ROWS_AT_ONCE: usize = 1 << 16;
 
-/// Print stress, its derivatives and the range flags as tidy CSV
+/// Print stress, its derivatives, the range flags and the 90 % band as tidy CSV
 #[derive(Args)]
 #[command(
     allow_negative_numbers = true,
@@ -59,16 +65,19 @@ impl Eval {
                 "there is no stress at strain {e}, rate {r}, temperature {t}; give finite numbers"
             )));
         }
+        let band = law.band();
         let rows = |points: &[[f64; 3]]| {
             let mut text = String::new();
             for &[t, r, e] in points {
                 let Response { stress, by_strain, by_rate, by_temperature } =
                     if self.law { law.eval(e, r, t) } else { model.volume.eval(e, r, t) };
                 let flags = model.range_flags(e, r, t).0;
+                let factor = band.factor(e, r, t);
+                let (low, high) = (stress / factor, stress * factor);
                 // Debug formatting is exact too, and switches to exponents for extreme values.
                 let _ = writeln!(
                     text,
-                    "{t},{r},{e},{stress:?},{by_strain:?},{by_rate:?},{by_temperature:?},{flags}"
+                    "{t},{r},{e},{stress:?},{by_strain:?},{by_rate:?},{by_temperature:?},{flags},{low:?},{high:?}"
                 );
             }
             text

@@ -3,10 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use flowstress::fit::{FitSettings, fit};
+use flowstress::curves::SmoothCurve;
+use flowstress::fit::{FitSettings, fit, trusted_curves};
+use flowstress::model::Interval;
+use flowstress::prepare::prepare;
 use flowstress::tabulate::VolumeSettings;
 use flowstress::training::genetic::GeneticSettings;
 use flowstress::training::{Assumptions, Method, TrainingSettings};
+use flowstress::validation::HoldOut;
 use flowstress::{Result, files};
 
 use crate::data_options::DataOptions;
@@ -26,6 +30,12 @@ pub struct Fit {
     /// How to fit
     #[arg(long, default_value_t, ignore_case = true)]
     method: Method,
+    /// Validate on these temperatures or rates, such as 800C,900C or 1/s; the model still uses all curves [default: each inner one in turn]
+    #[arg(long, value_name = "LIST")]
+    hold_out: Option<HoldOut>,
+    /// Skip validation; the uncertainty band is then not calibrated
+    #[arg(long, conflicts_with = "hold_out")]
+    no_validation: bool,
     #[command(flatten)]
     material: MaterialOptions,
     /// Print the summary as JSON
@@ -41,6 +51,8 @@ impl Fit {
     pub fn run(self) -> Result<()> {
         files::check_output(&self.output, &self.data.files()?)?;
         let settings = FitSettings {
+            hold_out: self.hold_out,
+            skip_validation: self.no_validation,
             prepare: self.data.prepare_settings()?,
             volume: self.volume.over(&VolumeSettings::default()),
             ..self.fitting.settings(self.method)
@@ -50,7 +62,7 @@ impl Fit {
         let mut fitted = output::with_progress(|progress| fit(data, &settings, progress))?;
         self.material.apply(&mut fitted.model.material);
         fitted.save(&self.output)?;
-        fitted.record.notes.iter().for_each(|note| output::note(format_args!("note: {note}")));
+        output::notes(&fitted.record.notes);
         output::summary(&Summary::of(&fitted), self.json)?;
         let model = self.output.display();
         output::note(format_args!(
@@ -68,12 +80,20 @@ fn number_or_constant(text: &str) -> std::result::Result<f64, String> {
     text.parse().map_err(|_| "give a number, or the word constant".to_owned())
 }
 
-/// What decides the law, apart from the method.
+/// The finished curves of DATA, and their trusted strains. Notes go to stderr.
+pub fn read_trusted(
+    data: &DataOptions,
+    settings: &FitSettings,
+) -> Result<(Vec<SmoothCurve>, Interval)> {
+    let (mut data, _) = prepare(data.read()?, &data.prepare_settings()?)?;
+    let trusted = trusted_curves(&data.curves, settings, &mut data.notes)?;
+    output::notes(&data.notes);
+    Ok(trusted)
+}
+
+/// The strains to fit, and what stands in for an axis that was not tested.
 #[derive(Args)]
-pub struct FittingOptions {
-    /// Seed of the random numbers; the same data and seed give the same model
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
+pub struct RangeOptions {
     /// The start strain, below which the law is continued [default: as early as the data can be trusted]
     #[arg(long, value_name = "STRAIN", help_heading = "Data")]
     min_strain: Option<f64>,
@@ -86,13 +106,37 @@ pub struct FittingOptions {
     /// For tests at one temperature: Q in kJ/mol, or `constant`
     #[arg(long, value_name = "Q", value_parser = number_or_constant, help_heading = "Data")]
     activation_energy: Option<f64>,
+}
+
+impl RangeOptions {
+    pub fn over(&self, mut settings: FitSettings) -> FitSettings {
+        let Self { min_strain, max_strain, rate_sensitivity, activation_energy } = *self;
+        settings.training.assumptions = Assumptions { rate_sensitivity, activation_energy };
+        FitSettings { min_strain, max_strain, ..settings }
+    }
+}
+
+/// What decides the law, apart from the method.
+#[derive(Args)]
+pub struct FittingOptions {
+    /// Seed of the random numbers; the same data and seed give the same model
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    range: RangeOptions,
+    /// A titanium alloy's beta transus in C, below which it is stronger than the tests above it suggest
+    #[arg(long, value_name = "C", help_heading = "Data")]
+    transus: Option<f64>,
+    /// Where the alloy begins to melt, in C; 1 % of its strength is left there
+    #[arg(long, value_name = "C", help_heading = "Data")]
+    solidus: Option<f64>,
     /// Let stress fall as rate rises, for alloys with real strain ageing
     #[arg(long, help_heading = "Data")]
     allow_rate_softening: bool,
-    /// Hidden layer sizes [default: 15,15 for ga-bpnn; 12 for bpnn]
+    /// Hidden layer sizes [default: 6 for hybrid; 15,15 for ga-bpnn; 12 for bpnn]
     #[arg(long, value_name = "N,N", value_delimiter = ',', help_heading = "Network")]
     hidden: Option<Vec<usize>>,
-    /// The most Levenberg-Marquardt steps [default: 300 for ga-bpnn; 580 for bpnn]
+    /// The most Levenberg-Marquardt steps [default: 50 for hybrid; 300 for ga-bpnn; 580 for bpnn]
     #[arg(long, value_name = "N", help_heading = "Network")]
     epochs: Option<usize>,
     #[command(flatten)]
@@ -107,19 +151,17 @@ impl FittingOptions {
             hidden: self.hidden.clone(),
             epochs: self.epochs,
             genetic: self.genetic.settings(method),
-            assumptions: Assumptions {
-                rate_sensitivity: self.rate_sensitivity,
-                activation_energy: self.activation_energy,
-            },
             allow_rate_softening: self.allow_rate_softening,
+            transus: self.transus,
+            solidus: self.solidus,
+            ..TrainingSettings::default()
         };
-        let Self { min_strain, max_strain, .. } = *self;
-        FitSettings { training, min_strain, max_strain, ..FitSettings::default() }
+        self.range.over(FitSettings { training, ..FitSettings::default() })
     }
 }
 
 #[derive(Args, Default, PartialEq)]
-#[command(next_help_heading = "Genetic algorithm (defaults are those of ga-bpnn)")]
+#[command(next_help_heading = "Genetic algorithm")]
 struct GeneticOptions {
     /// Members per generation [default: 100]
     #[arg(long, value_name = "N")]
@@ -145,7 +187,7 @@ struct GeneticOptions {
     /// The mean squared error that ends the search [default: 1e-4]
     #[arg(long, value_name = "MSE")]
     goal: Option<f64>,
-    /// Runs after the first [default: 2]
+    /// Runs after the first [default: 0 for hybrid; 2 for ga-bpnn]
     #[arg(long, value_name = "N")]
     restarts: Option<usize>,
 }

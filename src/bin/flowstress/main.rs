@@ -1,5 +1,7 @@
 //! The command line. It only translates: whatever it does, a Rust caller can do.
 
+mod compare;
+mod constants;
 mod data_options;
 mod eval;
 mod export;
@@ -26,6 +28,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Fit(Box<fit::Fit>),
+    Compare(Box<compare::Compare>),
+    Constants(Box<constants::PrintConstants>),
     Info(model_commands::Info),
     Eval(eval::Eval),
     Export(Box<export::Export>),
@@ -36,6 +40,8 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Fit(command) => command.run(),
+        Command::Compare(command) => command.run(),
+        Command::Constants(command) => command.run(),
         Command::Info(command) => command.run(),
         Command::Eval(command) => command.run(),
         Command::Export(command) => command.run(),

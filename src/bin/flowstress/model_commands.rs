@@ -24,7 +24,7 @@ pub struct Info {
 impl Info {
     pub fn run(self) -> Result<()> {
         let fitted = FittedModel::open(&self.model)?;
-        fitted.record.notes.iter().for_each(|note| output::note(format_args!("note: {note}")));
+        output::notes(&fitted.record.notes);
         output::summary(&Summary::of(&fitted), self.json)
     }
 }

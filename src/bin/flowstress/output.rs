@@ -37,6 +37,10 @@ pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");
 }
 
+pub fn notes(notes: &[String]) {
+    notes.iter().for_each(|text| note(format_args!("note: {text}")));
+}
+
 /// Runs `work` under a progress bar, or with a line per stage where stderr is no terminal.
 pub fn with_progress<T>(work: impl FnOnce(Progress) -> T) -> T {
     let style = ProgressStyle::with_template("{msg:22} {bar:40} {pos}/{len}")

@@ -3,12 +3,14 @@
 use std::fmt::{self, Display, Formatter};
 
 use flowstress::curves::{Source, condition_label};
-use flowstress::fit::{FitSettings, FittedModel, Statistics};
-use flowstress::law::RateCorrection;
+use flowstress::fit::{FitSettings, FittedModel};
+use flowstress::law::hensel_spittel::COEFFICIENT_NAMES;
+use flowstress::law::{Condition, Core, Law, RateCorrection};
 use flowstress::model::{Material, Range};
 use flowstress::prepare::Preparation;
 use flowstress::tabulate::VolumeReport;
 use flowstress::training::Method;
+use flowstress::validation::{Fold, Score, Statistics, Validation};
 use serde::Serialize;
 
 use crate::output::row;
@@ -25,13 +27,17 @@ pub struct Summary<'a> {
     notes: &'a [String],
     preparation: &'a Preparation,
     trained: &'a Option<Statistics>,
+    validation: &'a Option<Validation>,
+    next_test: Option<Condition>,
+    #[serde(skip)]
+    law: &'a Law,
     rate_correction: Option<RateCorrection>,
     volume: &'a VolumeReport,
     settings: &'a FitSettings,
 }
 
 impl<'a> Summary<'a> {
-    pub fn of(FittedModel { model, record, curves, .. }: &'a FittedModel) -> Self {
+    pub fn of(FittedModel { model, record, curves, law }: &'a FittedModel) -> Self {
         Self {
             material: &model.material,
             method: record.settings.training.method,
@@ -43,6 +49,9 @@ impl<'a> Summary<'a> {
             notes: &record.notes,
             preparation: &record.preparation,
             trained: &record.trained,
+            validation: &record.validation,
+            next_test: record.next_test,
+            law,
             rate_correction: record.rate_correction,
             volume: &record.volume,
             settings: &record.settings,
@@ -72,6 +81,99 @@ impl<'a> Summary<'a> {
             Some(q) => row(out, "Assumed", format_args!("activation energy Q = {q} kJ/mol")),
             None => Ok(()),
         }
+    }
+
+    /// What the user said of the alloy, and the coefficients of a law that has few.
+    fn write_law(&self, out: &mut Formatter) -> fmt::Result {
+        if let Some(transus) = self.law.backbone.transus {
+            row(
+                out,
+                "Transus",
+                format_args!(
+                    "{} C; the alpha phase multiplies the stress by up to {:.2}",
+                    transus.temperature,
+                    transus.ln_gain.exp()
+                ),
+            )?;
+        }
+        if let Some(solidus) = self.law.solidus {
+            row(out, "Solidus", format_args!("{solidus} C, where 1 % of the strength is left"))?;
+        }
+        let listed = |names: &[&str], values: &[f64]| {
+            names
+                .iter()
+                .zip(values)
+                .map(|(name, value)| format!("{name} = {value:.8e}"))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        match &self.law.core {
+            Core::HenselSpittel(law) => {
+                row(out, "Coefficients", listed(&COEFFICIENT_NAMES, &law.coefficients))?;
+                row(
+                    out,
+                    "",
+                    format_args!("with T in C, and {} added to the strain", law.strain_offset),
+                )
+            }
+            Core::JohnsonCook(law) => {
+                row(
+                    out,
+                    "Coefficients",
+                    listed(&["A", "B", "n", "C", "m"], &[law.a, law.b, law.n, law.c, law.m]),
+                )?;
+                let references =
+                    [law.reference_rate, law.reference_temperature, law.melting_temperature];
+                row(out, "", listed(&["rate0", "T0 (C)", "Tm (C, fitted)"], &references))
+            }
+            Core::Table(table) if !table.holes.is_empty() => row(
+                out,
+                "Holes filled",
+                table.holes.iter().map(Condition::to_string).collect::<Vec<_>>().join("; "),
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    fn write_validation(&self, out: &mut Formatter) -> fmt::Result {
+        let Some(Validation { folds, held_out, rivals, extrapolated }) = self.validation else {
+            let reason = if self.settings.skip_validation {
+                "as asked"
+            } else {
+                "too few curves to hold any out"
+            };
+            return row(
+                out,
+                "Held out",
+                format_args!("not validated ({reason}); the uncertainty band is not calibrated"),
+            );
+        };
+        let worst = |score: &Score| {
+            format!("worst curve {} at {:.1} %", score.worst_curve, score.worst_aare_percent)
+        };
+        let brief =
+            |score: &Score| format!("{} {:.2} %", score.method, score.statistics.aare_percent);
+        write_statistics(out, "Held out", &held_out.statistics)?;
+        row(out, "", format_args!("{}; {}", describe_folds(folds), worst(held_out)))?;
+        row(
+            out,
+            "",
+            format_args!(
+                "on the same curves: {}",
+                [held_out].into_iter().chain(rivals).map(brief).collect::<Vec<_>>().join(", ")
+            ),
+        )?;
+        extrapolated.iter().try_for_each(|score| {
+            row(
+                out,
+                "Extrapolated",
+                format_args!(
+                    "AARE {:.2} % with each outermost temperature and rate held out; {}",
+                    score.statistics.aare_percent,
+                    worst(score)
+                ),
+            )
+        })
     }
 
     fn write_rate_rule(&self, out: &mut Formatter) -> fmt::Result {
@@ -129,6 +231,13 @@ impl<'a> Summary<'a> {
     }
 }
 
+pub fn describe_folds(folds: &[Fold]) -> String {
+    match folds {
+        [only] => format!("all curves at {only}"),
+        _ => format!("inner temperatures and rates in turn, in {} folds", folds.len()),
+    }
+}
+
 fn write_statistics(out: &mut Formatter, label: &str, statistics: &Statistics) -> fmt::Result {
     let Statistics {
         points,
@@ -175,8 +284,15 @@ impl Display for Summary<'_> {
             ),
         )?;
         self.write_data(out)?;
+        self.write_law(out)?;
         self.write_rate_rule(out)?;
         self.write_volume(out)?;
-        self.trained.iter().try_for_each(|statistics| write_statistics(out, "Trained", statistics))
+        self.trained
+            .iter()
+            .try_for_each(|statistics| write_statistics(out, "Trained", statistics))?;
+        self.write_validation(out)?;
+        self.next_test.iter().try_for_each(|test| {
+            row(out, "Next test", format_args!("{test} would narrow the uncertainty band most"))
+        })
     }
 }

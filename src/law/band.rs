@@ -1,0 +1,142 @@
+//! How far a new test may lie from the law, and which test would narrow that most.
+
+use faer::linalg::solvers::Llt;
+use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
+use faer::{Mat, Par};
+use serde::{Deserialize, Serialize};
+
+use super::kernel::{SPECIMEN_VARIANCE, Site, covariance};
+use super::{Condition, Law};
+use crate::model::Interval;
+use crate::numeric::{distinct, significant};
+
+/// The share of new readings that the band is meant to hold.
+pub const COVERAGE: f64 = 0.9;
+
+/// What the strain rules may miss, in ln stress: at strain 0, and at large strains.
+const YIELD_DOUBT: f64 = 0.3;
+const STEADY_DOUBT: f64 = 0.2;
+/// What an axis that was assumed, not tested, may miss: per unit of ln rate, and per degree.
+const ASSUMED_DOUBT: [f64; 2] = [0.08, 0.003];
+/// The kernel's variance levels off far from the data. This share of the distance keeps it growing.
+const DRIFT: f64 = 0.15;
+/// Candidates for the next test are thinned to this many per axis.
+const MOST_CANDIDATES: usize = 25;
+
+/// Turns distance from the tests into a half-width in ln stress.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Calibration {
+    /// The half-width per unit of the kernel's standard deviation.
+    pub scale: f64,
+    /// The half-width that the misfit to the training curves alone needs.
+    pub misfit: f64,
+}
+
+impl Default for Calibration {
+    /// Typical of measured alloys, for a model with too few curves to hold any out.
+    fn default() -> Self {
+        Self { scale: 0.5, misfit: 0.02 }
+    }
+}
+
+/// The 90 % band of a law.
+pub struct Band<'a> {
+    law: &'a Law,
+    factor: Option<Llt<f64>>,
+}
+
+impl<'a> Band<'a> {
+    pub(super) fn new(law: &'a Law) -> Self {
+        Self { law, factor: law.kernel.factor() }
+    }
+
+    fn site(&self, Condition { temperature, rate }: Condition) -> Site {
+        let (rate, temperature) = self.law.within_limits(rate, temperature);
+        self.law.kernel.sites_at(&self.law.backbone, &[rate], temperature)[0]
+    }
+
+    /// L⁻¹ k for each site: its squared length is the variance that the tests explain.
+    fn explained(&self, sites: &[Site]) -> Mat<f64> {
+        let mut covariances = self.law.kernel.covariances(sites);
+        match &self.factor {
+            Some(factor) => {
+                solve_lower_triangular_in_place(factor.L(), covariances.as_mut(), Par::Seq)
+            }
+            None => covariances.fill(0.0),
+        }
+        covariances
+    }
+
+    /// How unknown a new specimen at this condition is, before calibration.
+    pub(crate) fn deviation(&self, condition: Condition) -> f64 {
+        let site = self.site(condition);
+        let unexplained = covariance(&site, &site) - self.explained(&[site]).squared_norm_l2();
+        let beyond = |axis: usize| {
+            let tested =
+                Interval::around(self.law.kernel.tested_sites().iter().map(|site| site[axis]));
+            DRIFT * (site[axis] - tested.clamp(site[axis]))
+        };
+        (unexplained.max(SPECIMEN_VARIANCE) + beyond(0).powi(2) + beyond(1).powi(2)).sqrt()
+    }
+
+    /// The band is the stress divided and multiplied by this. NaN for an unusable point.
+    pub fn factor(&self, strain: f64, rate: f64, temperature: f64) -> f64 {
+        let Law { tested, calibration, .. } = self.law;
+        if !tested.flags(strain, rate, temperature).is_usable() {
+            return f64::NAN;
+        }
+        let early = 1.0 - (strain / tested.strain.min).clamp(0.0, 1.0);
+        let late = 1.0 - tested.strain.max / strain.max(tested.strain.max);
+        let (rate, temperature) = self.law.within_limits(rate, temperature);
+        let offsets = [
+            (rate / tested.rate.clamp(rate)).ln(),
+            temperature - tested.temperature.clamp(temperature),
+        ];
+        let assumed = |axis: usize| {
+            f64::from(self.law.assumed_axes[axis]) * ASSUMED_DOUBT[axis] * offsets[axis]
+        };
+        let parts = [
+            calibration.scale * self.deviation(Condition { temperature, rate }),
+            calibration.misfit,
+            YIELD_DOUBT * early,
+            STEADY_DOUBT * late,
+            assumed(0),
+            assumed(1),
+        ];
+        // Past a factor of e^20 the band says nothing more.
+        parts.iter().map(|part| part * part).sum::<f64>().sqrt().min(20.0).exp()
+    }
+
+    /// The test within the tested range that would most reduce the variance over that whole range;
+    /// `None` at a single condition.
+    pub fn next_test(&self) -> Option<Condition> {
+        let refined = |measured: &[f64], middle: fn(f64, f64) -> f64| {
+            let all = distinct(
+                measured
+                    .iter()
+                    .copied()
+                    .chain(measured.windows(2).map(|ends| middle(ends[0], ends[1]))),
+            );
+            all.iter().copied().step_by(all.len().div_ceil(MOST_CANDIDATES)).collect::<Vec<_>>()
+        };
+        let rates =
+            refined(&self.law.measured_rates, |a, b| significant((a * b).sqrt(), 1).clamp(a, b));
+        let temperatures = refined(&self.law.measured_temperatures, |a, b| {
+            (5.0 * (0.1 * (a + b)).round()).clamp(a, b)
+        });
+        let candidates: Vec<Condition> = temperatures
+            .iter()
+            .flat_map(|&temperature| rates.iter().map(move |&rate| Condition { temperature, rate }))
+            .collect();
+        let sites: Vec<Site> = candidates.iter().map(|&condition| self.site(condition)).collect();
+        let explained = self.explained(&sites);
+        let shared = explained.transpose() * &explained;
+        let remaining = |a: usize, b: usize| covariance(&sites[a], &sites[b]) - shared[(a, b)];
+        let gain = |new: usize| {
+            (0..sites.len()).map(|other| remaining(new, other).powi(2)).sum::<f64>()
+                / (remaining(new, new) + SPECIMEN_VARIANCE)
+        };
+        let best = (0..sites.len()).map(|new| (gain(new), new)).max_by(|a, b| a.0.total_cmp(&b.0));
+        best.filter(|_| sites.len() > 1).map(|(_, new)| candidates[new])
+    }
+}

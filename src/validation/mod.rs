@@ -1,0 +1,104 @@
+//! Errors on whole curves that a law has not seen, and the calibration of its band from them.
+
+mod compare;
+mod folds;
+mod statistics;
+mod trial;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::curves::SmoothCurve;
+use crate::law::{COVERAGE, Calibration, Law};
+use crate::numeric::quantile;
+use crate::training::{Method, Progress, TrainingSettings};
+pub use compare::{Comparison, Contest, Entry};
+pub use folds::{Fold, HoldOut};
+pub use statistics::Statistics;
+pub use trial::Score;
+use trial::{Prediction, cross_validate, predict};
+
+/// What a user would pick instead.
+const RIVALS: [Method; 2] = [Method::TableLog, Method::Arrhenius];
+
+/// Errors on held-out curves. No method's setting is chosen from them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Validation {
+    /// What was held out, in turn.
+    pub folds: Vec<Fold>,
+    /// The chosen method on those curves.
+    pub held_out: Score,
+    /// The log table and the Arrhenius law on the same curves.
+    pub rivals: Vec<Score>,
+    /// The chosen method with each outermost temperature and rate held out.
+    pub extrapolated: Option<Score>,
+}
+
+/// Those of `folds` that leave enough to train on.
+fn trainable(
+    mut folds: Vec<Fold>,
+    curves: &[SmoothCurve],
+    settings: &TrainingSettings,
+) -> Vec<Fold> {
+    folds.retain(|fold| {
+        let kept = fold.split(curves).1;
+        !kept.is_empty() && settings.assumptions.check(&kept).is_ok()
+    });
+    folds
+}
+
+fn inner_folds(curves: &[SmoothCurve], settings: &TrainingSettings) -> Vec<Fold> {
+    trainable(Fold::inner(curves), curves, settings)
+}
+
+/// Validates the method that made `law` from `curves`, on `held_out` or else on each inner
+/// temperature and rate. With too few curves there is no validation, and the default calibration.
+pub fn validate(
+    law: &Law,
+    curves: &[SmoothCurve],
+    held_out: Option<Fold>,
+    settings: &TrainingSettings,
+    progress: Progress,
+) -> Result<(Option<Validation>, Calibration)> {
+    let folds = held_out.map_or_else(|| inner_folds(curves, settings), |fold| vec![fold]);
+    let run = |folds: &[Fold], method| {
+        cross_validate(curves, law.tested.strain, folds, &settings.for_method(method), progress)
+    };
+    let inner = run(&folds, settings.method)?;
+    let outer = run(&trainable(Fold::outer(curves), curves, settings), settings.method)?;
+    let calibration = calibrate(&predict(law, curves), inner.iter().chain(&outer));
+    let validation = Score::of(settings.method, &inner).map(|held_out| {
+        // A rival that cannot be fitted, as a table of scattered conditions cannot, is left out.
+        let rivals = RIVALS.into_iter().filter(|&rival| rival != settings.method);
+        let rivals =
+            rivals.filter_map(|rival| Score::of(rival, &run(&folds, rival).ok()?)).collect();
+        Validation {
+            held_out,
+            rivals,
+            extrapolated: Score::of(settings.method, &outer),
+            folds: folds.clone(),
+        }
+    });
+    Ok((validation, calibration))
+}
+
+/// The narrowest band that holds the wanted share of the held-out points.
+fn calibrate<'a>(
+    trained: &[Prediction],
+    held_out: impl Iterator<Item = &'a Prediction>,
+) -> Calibration {
+    let error = |&(measured, predicted): &(f64, f64)| (predicted / measured).ln().abs();
+    let misfit = quantile(
+        trained.iter().flat_map(|prediction| prediction.pairs.iter().map(error)),
+        COVERAGE,
+    );
+    let needed = |prediction: &'a Prediction| {
+        prediction.pairs.iter().map(move |pair| {
+            (error(pair).powi(2) - misfit.powi(2)).max(0.0).sqrt() / prediction.deviation
+        })
+    };
+    let scales: Vec<f64> = held_out.flat_map(needed).collect();
+    let scale =
+        if scales.is_empty() { Calibration::default().scale } else { quantile(scales, COVERAGE) };
+    Calibration { scale, misfit }
+}
