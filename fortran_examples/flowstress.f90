@@ -5,7 +5,7 @@
 module flowstress
   use, intrinsic :: iso_c_binding, only: c_char, c_double, c_int32_t, c_null_char, c_ptr, c_size_t
   implicit none
-  private :: c_char, c_null_char, open_c, copy_last_error_c, copy_name_c
+  private :: c_char, c_null_char
 
   integer(c_int32_t), parameter :: FLOWSTRESS_OK = 0, FLOWSTRESS_ERROR_NULL = -1, &
     FLOWSTRESS_ERROR_ARGUMENT = -2, FLOWSTRESS_ERROR_UNREADABLE = -3, &
@@ -76,7 +76,7 @@ module flowstress
       real(c_double), intent(out) :: range(6)
     end function
 
-    integer(c_int32_t) function open_c(path, stress_unit, temperature_unit, time_unit, &
+    integer(c_int32_t) function flowstress_open_c(path, stress_unit, temperature_unit, time_unit, &
         time_scale, model) bind(C, name='flowstress_open_with_units')
       import
       character(kind=c_char), intent(in) :: path(*)
@@ -85,14 +85,14 @@ module flowstress
       type(c_ptr), intent(out) :: model
     end function
 
-    integer(c_size_t) function copy_last_error_c(buffer, capacity) &
+    integer(c_size_t) function flowstress_copy_last_error_c(buffer, capacity) &
         bind(C, name='flowstress_copy_last_error')
       import
       character(kind=c_char), intent(out) :: buffer(*)
       integer(c_size_t), value :: capacity
     end function
 
-    integer(c_size_t) function copy_name_c(model, buffer, capacity) &
+    integer(c_size_t) function flowstress_copy_name_c(model, buffer, capacity) &
         bind(C, name='flowstress_copy_name')
       import
       type(c_ptr), value :: model
@@ -118,8 +118,8 @@ contains
     integer(c_int32_t), intent(in) :: stress_unit, temperature_unit, time_unit
     real(c_double), intent(in) :: time_scale
     type(c_ptr), intent(out) :: model
-    flowstress_open_with_units = open_c(trim(path)//c_null_char, stress_unit, temperature_unit, &
-      time_unit, time_scale, model)
+    flowstress_open_with_units = flowstress_open_c(trim(path) // c_null_char, stress_unit, &
+      temperature_unit, time_unit, time_scale, model)
   end function
 
   ! The message of this thread's last failure, padded with blanks. The length is fixed because
@@ -127,7 +127,7 @@ contains
   recursive function flowstress_last_error() result(message)
     character(len=1024) :: message
     integer(c_size_t) :: length
-    length = copy_last_error_c(message, len(message, c_size_t))
+    length = flowstress_copy_last_error_c(message, len(message, c_size_t))
     message(index(message, c_null_char):) = ' '
   end function
 
@@ -136,7 +136,7 @@ contains
     type(c_ptr), intent(in) :: model
     character(len=256) :: name
     integer(c_size_t) :: length
-    length = copy_name_c(model, name, len(name, c_size_t))
+    length = flowstress_copy_name_c(model, name, len(name, c_size_t))
     name(index(name, c_null_char):) = ' '
   end function
 

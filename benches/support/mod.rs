@@ -4,8 +4,10 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use flowstress::curves::Curve;
 use flowstress::fit::fit;
 use flowstress::lab;
+use flowstress::numeric::mean;
 use tempfile::TempDir;
 
 pub type Contender<'a> = Box<dyn FnMut() + 'a>;
@@ -23,6 +25,26 @@ pub fn fastest_seconds(contenders: &mut [Contender], rounds: usize) -> Vec<f64> 
         }
     }
     best
+}
+
+/// A file or folder of the measured data that are kept beside the repository. Without them the
+/// benchmark says so and ends.
+pub fn shared(path: &str) -> PathBuf {
+    let path = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../shared").join(path);
+    if !path.exists() {
+        println!("skipped: the measured data in ../shared are absent");
+        std::process::exit(0);
+    }
+    path
+}
+
+/// The curves of one file there, as they are.
+pub fn shared_curves(path: &str) -> Vec<Curve> {
+    lab::read(&[shared(path)], &Default::default()).unwrap().curves
+}
+
+pub fn geometric_mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    mean(values.into_iter().map(f64::ln)).exp()
 }
 
 /// The model named on the command line, or else a default fit of the synthetic example.

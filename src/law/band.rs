@@ -35,7 +35,7 @@ pub struct Calibration {
 impl Default for Calibration {
     /// Typical of measured alloys, for a model with too few curves to hold any out.
     fn default() -> Self {
-        Self { scale: 0.5, misfit: 0.02 }
+        Self { scale: 0.45, misfit: 0.02 }
     }
 }
 
@@ -76,7 +76,9 @@ impl<'a> Band<'a> {
                 Interval::around(self.law.kernel.tested_sites().iter().map(|site| site[axis]));
             DRIFT * (site[axis] - tested.clamp(site[axis]))
         };
-        (unexplained.max(SPECIMEN_VARIANCE) + beyond(0).powi(2) + beyond(1).powi(2)).sqrt()
+        // Even at a tested condition, the specimen that was tested and a new one both scatter.
+        (unexplained.max(0.0) + 2.0 * SPECIMEN_VARIANCE + beyond(0).powi(2) + beyond(1).powi(2))
+            .sqrt()
     }
 
     /// The band is the stress divided and multiplied by this. NaN for an unusable point.

@@ -12,7 +12,7 @@ use crate::model::Range;
 
 /// What remains of each curve is a series of this many terms in strain: enough for a
 /// recrystallisation peak, too few for noise.
-pub const STRAIN_TERMS: usize = 12;
+pub const STRAIN_TERMS: usize = 9;
 
 /// Networks that each learned the backbone's error in ln stress.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::nodes::Profile;
 use super::{Errors, Goal, Rule};
 use crate::error::require;
-use crate::law::{Law, rate_floor};
+use crate::law::{Core, Law, rate_floor};
 use crate::model::{Interval, Range};
 use crate::numeric::{distinct, geometric, graded_strains, interval_of, linear};
 use crate::training::{Progress, Step};
@@ -214,13 +214,17 @@ fn profile(
     let candidates: Vec<f64> = (lattice.at_or_below(ends.min)..=lattice.at_or_above(ends.max))
         .map(|n| lattice.point(n))
         .collect();
-    // The law may kink at the edge of the data, so the lattice points on both sides are nodes.
+    // The law may kink at the edge of the data, and a table at every test, so the lattice points
+    // on both sides are nodes.
     let around =
         |edge| [lattice.at_or_below(edge), lattice.at_or_above(edge)].map(|n| lattice.point(n));
-    let required = [goal.window[axis].min, goal.window[axis].max].map(around);
+    let measured = [&[][..], &law.measured_rates, &law.measured_temperatures][axis];
+    let kinks = measured.iter().copied().filter(|_| matches!(law.core, Core::Table(_)));
+    let required: Vec<f64> =
+        kinks.chain([goal.window[axis].min, goal.window[axis].max]).flat_map(around).collect();
     let mut grid = probes.each_ref().map(Vec::as_slice);
     grid[axis] = &candidates;
-    Profile::new(axis, grid, stresses(law, grid), required.as_flattened(), vec![Rule::Linear], goal)
+    Profile::new(axis, grid, stresses(law, grid), &required, vec![Rule::Linear], goal)
 }
 
 /// With the shape `[temperatures][rates][strains]`.

@@ -27,6 +27,9 @@ const CEILING_PER_KELVIN: f64 = 1.0;
 const CEILING_HEADROOM: [f64; 2] = [1.3, 4.0];
 /// What a titanium alloy's alpha phase adds to ln stress, and how far alloys differ in that.
 const ALPHA_GAIN: [f64; 2] = [0.8, 0.4];
+/// The apparent activation energy of such alloys (kJ/mol) over this many degrees below the transus.
+const TWO_PHASE_ENERGY: f64 = 500.0;
+const TWO_PHASE_SPAN: f64 = 150.0;
 const EPOCHS: usize = 300;
 
 /// The series of the parameter list. Rates and temperatures are centred on the data's, so that
@@ -120,7 +123,22 @@ pub(super) fn fit_backbone(
         .map(|&s| Sample { stress: without_ceiling(s.stress, ceiling), ..s })
         .collect();
     let (sinh, transus) = fit_with_transus(&unbounded, curve_count, strains, assumptions, transus);
+    let transus = transus.map(|fitted| {
+        let is_measured = samples.iter().any(|sample| sample.temperature < fitted.temperature);
+        if is_measured { fitted } else { typical_transus(&sinh, samples, fitted.temperature) }
+    });
     Backbone { sinh, ceiling, transus }
+}
+
+/// With no test below the transus: the gain that raises the law's energy there to the usual one.
+fn typical_transus(sinh: &Arrhenius, samples: &[Sample], temperature: f64) -> Transus {
+    let constants = sinh.constants(sinh.strains.min.midpoint(sinh.strains.max));
+    let (rate, below) =
+        (mean(samples.iter().map(|sample| sample.rate.ln())).exp(), temperature - TWO_PHASE_SPAN);
+    let extra_ln_z =
+        (TWO_PHASE_ENERGY - constants.q).max(0.0) * (coldness(below) - coldness(temperature));
+    let gain = constants.stress(rate * extra_ln_z.exp(), below) / constants.stress(rate, below);
+    Transus { temperature, ln_gain: gain.ln() / alpha_share(temperature, below) }
 }
 
 fn fit_with_transus(

@@ -27,7 +27,7 @@ const STRAINS: usize = 64;
 const NETWORK_STRIDE: usize = 9;
 /// The weight decay, against one unit of squared error per curve. The networks can then follow
 /// only what several curves agree on.
-const DECAY_PER_CURVE: f64 = 0.5;
+const DECAY_PER_CURVE: f64 = 1.0;
 
 /// ln stress minus the backbone's at `strains`, averaged over the repeats at one condition. Beyond
 /// its own strains a curve keeps its last departure.
@@ -76,10 +76,9 @@ fn train_ensemble(
     let scaling = Scaling::of(&samples, Variables::Logarithmic);
     let architecture = &recipe.architecture;
     let fit = NetworkFit { architecture, inputs: scaling.inputs(&samples), targets };
-    let decay: f64 = std::env::var("DECAY").map_or(DECAY_PER_CURVE, |s| s.parse().unwrap());
     let prior = Prior::decay(
         architecture.weight_count(),
-        decay * (samples.len() / conditions.len()) as f64,
+        DECAY_PER_CURVE * (samples.len() / conditions.len()) as f64,
     );
 
     let member = |number: u64| {

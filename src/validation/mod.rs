@@ -97,8 +97,13 @@ fn calibrate<'a>(
             (error(pair).powi(2) - misfit.powi(2)).max(0.0).sqrt() / prediction.deviation
         })
     };
-    let scales: Vec<f64> = held_out.flat_map(needed).collect();
-    let scale =
-        if scales.is_empty() { Calibration::default().scale } else { quantile(scales, COVERAGE) };
+    let scales: Vec<Vec<f64>> = held_out.map(|prediction| needed(prediction).collect()).collect();
+    // The conformal allowance for a new curve, when only so many have been seen.
+    let share = COVERAGE * (1.0 + 1.0 / scales.len() as f64);
+    let scale = if scales.is_empty() {
+        Calibration::default().scale
+    } else {
+        quantile(scales.concat(), share)
+    };
     Calibration { scale, misfit }
 }

@@ -41,7 +41,6 @@ pub fn compile(folder: &Folder, sources: &[&str], flags: &[&str], linkage: Linka
                 "-Wall",
                 "-Wextra",
                 "-Werror",
-                "-Wno-surprising",
             ])
             .args(flags)
             .arg("-I")
