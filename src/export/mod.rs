@@ -2,6 +2,7 @@
 
 pub mod csv;
 pub mod deform;
+pub mod routines;
 
 use serde::Serialize;
 

@@ -1,5 +1,6 @@
 //! `flowstress export`.
 
+mod host;
 mod tables;
 
 use std::path::PathBuf;
@@ -35,6 +36,8 @@ struct Job {
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    host: host::HostOptions,
 }
 
 impl Export {

@@ -1,0 +1,1 @@
+//! A model as Fortran source for solvers' user routines.
