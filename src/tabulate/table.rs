@@ -2,7 +2,7 @@
 
 use ndarray::{Array3, Axis, Zip};
 
-use crate::numeric::interval_of;
+use crate::numeric::{distinct, interval_of};
 
 /// How a solver interpolates along one axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub enum Rule {
     /// ln stress is linear in ln coordinate. Below the first node, and next to a node at or below
     /// zero, the rule is linear.
     LogLog,
+    /// Stress is linear in ln coordinate, with the same exceptions.
+    LogCoordinate,
 }
 
 impl Rule {
@@ -22,10 +24,38 @@ impl Rule {
     pub(crate) fn weight(self, [lower, upper]: [f64; 2], x: f64) -> (f64, bool) {
         if upper == lower {
             (0.0, false)
-        } else if self == Self::LogLog && lower > 0.0 && x >= lower {
-            ((x / lower).ln() / (upper / lower).ln(), true)
+        } else if matches!(self, Self::LogLog | Self::LogCoordinate) && lower > 0.0 && x >= lower {
+            ((x / lower).ln() / (upper / lower).ln(), self == Self::LogLog)
         } else {
             ((x - lower) / (upper - lower), self == Self::LogStress)
+        }
+    }
+
+    /// Where `x` lies among ascending `nodes`.
+    pub(crate) fn place(self, nodes: &[f64], x: f64) -> Place {
+        let lower = interval_of(nodes, x);
+        let upper = (lower + 1).min(nodes.len() - 1);
+        let (weight, logarithmic) = self.weight([nodes[lower], nodes[upper]], x);
+        Place { lower, upper, weight, logarithmic }
+    }
+}
+
+/// A coordinate between two nodes of a table.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub lower: usize,
+    pub upper: usize,
+    pub weight: f64,
+    pub logarithmic: bool,
+}
+
+impl Place {
+    /// The stress here, from those at the two nodes.
+    pub fn stress(self, lower: f64, upper: f64) -> f64 {
+        if self.logarithmic {
+            lower * (upper / lower).powf(self.weight)
+        } else {
+            lower + self.weight * (upper - lower)
         }
     }
 }
@@ -43,30 +73,89 @@ impl Table {
     /// The table on other axes, interpolated along strain, then rate, then temperature. Beyond the
     /// ends it continues from the last two nodes.
     pub fn resampled(&self, axes: [Vec<f64>; 3], rules: [Rule; 3]) -> Self {
-        let mut stresses = self.stresses.clone();
-        for (axis, (nodes, wanted)) in self.axes.iter().zip(&axes).enumerate() {
-            let along = Axis(2 - axis);
-            let mut shape = stresses.raw_dim();
-            shape[along.0] = wanted.len();
-            let mut next = Array3::zeros(shape);
-            for (slice, &x) in next.axis_iter_mut(along).zip(wanted) {
-                let lower = interval_of(nodes, x);
-                let upper = (lower + 1).min(nodes.len() - 1);
-                let (weight, logarithmic) = rules[axis].weight([nodes[lower], nodes[upper]], x);
-                Zip::from(slice)
-                    .and(stresses.index_axis(along, lower))
-                    .and(stresses.index_axis(along, upper))
-                    .for_each(|stress, &a, &b| {
-                        *stress = if logarithmic {
-                            a * (b / a).powf(weight)
-                        } else {
-                            a + weight * (b - a)
-                        };
-                    });
+        let [strains, rates, temperatures] = axes;
+        self.resampled_along(0, strains, rules[0])
+            .resampled_along(1, rates, rules[1])
+            .resampled_along(2, temperatures, rules[2])
+    }
+
+    /// The table with other nodes on one axis.
+    pub fn resampled_along(&self, axis: usize, nodes: Vec<f64>, rule: Rule) -> Self {
+        let along = Axis(2 - axis);
+        let mut shape = self.stresses.raw_dim();
+        shape[along.0] = nodes.len();
+        let mut stresses = Array3::zeros(shape);
+        let places: Vec<Place> = nodes.iter().map(|&x| rule.place(&self.axes[axis], x)).collect();
+        // Either way, the inner loop runs along strain, where memory is contiguous.
+        if axis == 0 {
+            for (mut row, given) in stresses.rows_mut().into_iter().zip(self.stresses.rows()) {
+                for (stress, place) in row.iter_mut().zip(&places) {
+                    *stress = place.stress(given[place.lower], given[place.upper]);
+                }
             }
-            stresses = next;
+        } else {
+            for (slice, place) in stresses.axis_iter_mut(along).zip(places) {
+                Zip::from(slice)
+                    .and(self.stresses.index_axis(along, place.lower))
+                    .and(self.stresses.index_axis(along, place.upper))
+                    .for_each(|stress, &lower, &upper| *stress = place.stress(lower, upper));
+            }
         }
+        let mut axes = self.axes.clone();
+        axes[axis] = nodes;
         Self { axes, stresses }
+    }
+
+    /// The table as a solver holds it after resampling one axis to even `intervals`: even in the
+    /// coordinate if `rule` is linear, or else in its logarithm, from the first positive node.
+    pub fn regularised(&self, axis: usize, intervals: usize, rule: Rule) -> Self {
+        self.resampled_along(axis, self.even_nodes(axis, intervals, rule), rule)
+    }
+
+    /// Of that even grid, the points beside this table's nodes: the others are in line with them.
+    pub(crate) fn even_nodes(&self, axis: usize, intervals: usize, rule: Rule) -> Vec<f64> {
+        type Scale = fn(f64) -> f64;
+        let nodes = &self.axes[axis];
+        let (skipped, forward, back): (usize, Scale, Scale) = match rule {
+            Rule::Linear | Rule::LogStress => (0, |x| x, |x| x),
+            _ => (nodes.partition_point(|&x| x <= 0.0), f64::ln, f64::exp),
+        };
+        let (first, last) = (forward(nodes[skipped]), forward(nodes[nodes.len() - 1]));
+        let step = (last - first) / intervals as f64;
+        let beside = nodes[skipped..].iter().flat_map(|&x| {
+            let index = (forward(x) - first) / step;
+            [index.floor(), index.ceil()]
+        });
+        let inner =
+            beside.filter(|&i| 0.0 < i && i < intervals as f64).map(|i| back(first + i * step));
+        let ends = nodes[..=skipped].iter().chain(nodes.last()).copied();
+        distinct(inner.chain(ends))
+    }
+
+    /// The table of `[strain, rate, temperature, stress]` points in any order, if they are a
+    /// complete grid with no point twice.
+    pub fn from_points(points: &[[f64; 4]]) -> Option<Self> {
+        let mut axes: [Vec<f64>; 3] = Default::default();
+        for point in points {
+            for (nodes, x) in axes.iter_mut().zip(point) {
+                if let Err(place) = nodes.binary_search_by(|node| node.total_cmp(x)) {
+                    nodes.insert(place, *x);
+                }
+            }
+        }
+        let [strains, rates, temperatures] = axes.each_ref().map(Vec::len);
+        if points.is_empty()
+            || strains.checked_mul(rates)?.checked_mul(temperatures)? != points.len()
+        {
+            return None;
+        }
+        let mut stresses = Array3::from_elem((temperatures, rates, strains), f64::NAN);
+        for point in points {
+            let index =
+                [2, 1, 0].map(|axis| axes[axis].partition_point(|&node| node < point[axis]));
+            stresses[index] = point[3];
+        }
+        stresses.iter().all(|stress| stress.is_finite()).then_some(Self { axes, stresses })
     }
 
     /// Adds a node before the first of `axis` or after its last, repeating that end's stresses,

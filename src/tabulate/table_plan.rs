@@ -1,5 +1,8 @@
 //! Chooses a sparse table that a solver's own interpolation turns back into the volume.
 
+mod comparison;
+mod repair;
+
 use ndarray::Array3;
 use rayon::prelude::*;
 
@@ -12,11 +15,15 @@ use crate::numeric::{distinct, geometric, graded_strains, linear, significant};
 use crate::volume::Volume;
 
 /// Shares of the tolerance to give each axis, tried in turn: errors of unlike sign cancel.
-const AXIS_SHARES: [f64; 5] = [0.6, 0.45, 0.34, 0.25, 0.18];
+const AXIS_SHARES: [f64; 4] = [0.45, 0.34, 0.25, 0.18];
 /// Short of the tolerance, a larger table must cut the error by this factor to be taken,
 const WORTHWHILE: f64 = 1.1;
 /// and the search ends when one does not and is still this many times over: a cap is the limit.
 const HOPELESS: f64 = 1.5;
+/// A table of more stresses than this would be over 50 MB of text.
+const MOST_STRESSES: usize = 2_000_000;
+/// Each adds nodes where the last comparison found the tolerance missed.
+const REPAIR_ROUNDS: usize = 8;
 const AXIS_NAMES: [&str; 3] = ["strain", "rate", "temperature"];
 
 /// What a user may ask of any exported table.
@@ -40,7 +47,15 @@ impl Default for TableSettings {
     }
 }
 
+/// Where a table is compared with the volume.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Window,
+    Everywhere,
+}
+
 /// The making of a table in the units that a model serves.
+#[derive(Clone)]
 pub struct TablePlan<'a> {
     volume: &'a Volume,
     goal: Goal,
@@ -49,6 +64,8 @@ pub struct TablePlan<'a> {
     /// Where the table may have nodes.
     candidates: [Vec<f64>; 3],
     most_nodes: [usize; 3],
+    /// Whether the table is of one rate, and is judged at that rate alone.
+    has_one_rate: bool,
 }
 
 impl<'a> TablePlan<'a> {
@@ -68,6 +85,7 @@ impl<'a> TablePlan<'a> {
             readings,
             candidates: Default::default(),
             most_nodes: [usize::MAX; 3],
+            has_one_rate: false,
         };
         for (axis, name) in AXIS_NAMES.into_iter().enumerate() {
             let nodes = volume.axes()[axis].nodes();
@@ -107,16 +125,42 @@ impl<'a> TablePlan<'a> {
         Ok(plan)
     }
 
+    /// The plan of a table at one rate, in the units that the model serves.
+    pub fn at_rate(mut self, rate: f64) -> Self {
+        self.goal.window[1] = Interval { min: rate, max: rate };
+        self.candidates[1] = vec![rate];
+        Self { has_one_rate: true, ..self }
+    }
+
+    /// The same plan, using only a share of the tolerance: the rest is for a solver that resamples.
+    pub fn within(mut self, share: f64) -> Self {
+        self.goal.tolerance.inside_percent *= share;
+        self
+    }
+
+    /// The window's strains, rates and temperatures, in the units that the model serves.
+    pub fn window(&self) -> [Interval; 3] {
+        self.goal.window
+    }
+
     /// The smallest table found that meets the tolerance in the window, or else nearly the best that the caps allow.
     pub fn table(&self) -> Table {
         let profiles: Vec<Profile> =
             (0..3).into_par_iter().map(|axis| self.profile(axis)).collect();
+        let nodes = |mut share: f64| loop {
+            let axes: Vec<Vec<f64>> = profiles
+                .par_iter()
+                .zip(self.most_nodes)
+                .map(|(profile, most)| profile.nodes(share, most))
+                .collect();
+            if axes.iter().map(Vec::len).product::<usize>() <= MOST_STRESSES {
+                break axes.try_into().expect("there are three axes");
+            }
+            share *= 1.5;
+        };
         let mut best: Option<(Table, f64)> = None;
         for share in AXIS_SHARES {
-            let table = self.sample(std::array::from_fn(|axis| {
-                profiles[axis].nodes(share, self.most_nodes[axis])
-            }));
-            let error = self.errors(&table).inside_percent;
+            let (table, error) = self.mended(nodes(share));
             let tolerance = self.goal.tolerance.inside_percent;
             if error <= tolerance {
                 return table;
@@ -132,38 +176,61 @@ impl<'a> TablePlan<'a> {
         best.expect("a table was tried").0
     }
 
-    /// The worst errors of `table` against the volume, under any reading: at the nodes of both,
-    /// where their slopes change, and midway between the table's.
+    /// The worst errors of `table` against the volume, under any reading: at every node of both,
+    /// where their slopes change. That is exact for linear rules; under others the points midway
+    /// between the table's nodes are added.
     pub fn errors(&self, table: &Table) -> Errors {
+        let points = self.points(table, Reach::Everywhere);
+        comparison::compare(self.volume, table, self.readings, &points, self.goal).0
+    }
+
+    /// The worst [`errors`](Self::errors) among the forms in which a solver may hold a table.
+    pub fn worst_errors<'t>(&self, tables: impl IntoIterator<Item = &'t Table>) -> Errors {
+        tables.into_iter().map(|table| self.errors(table)).fold(Errors::default(), Errors::worst)
+    }
+
+    /// The `inside_percent` of [`errors`](Self::errors), which is quicker to find alone.
+    pub fn error_in_window(&self, table: &Table) -> f64 {
+        let points = self.points(table, Reach::Window);
+        comparison::compare(self.volume, table, self.readings, &points, self.goal).0.inside_percent
+    }
+
+    /// The table on `axes`, with the nodes added that it needs, and its error in the window in per cent.
+    fn mended(&self, mut axes: [Vec<f64>; 3]) -> (Table, f64) {
+        let mut rounds_left = REPAIR_ROUNDS;
+        loop {
+            let table = self.sample(axes.clone());
+            let points = self.points(&table, Reach::Window);
+            let (errors, misses) =
+                comparison::compare(self.volume, &table, self.readings, &points, self.goal);
+            // Where one axis is full, nodes on the others would chase an error that is not theirs.
+            let has_room = axes.iter().zip(self.most_nodes).all(|(nodes, most)| nodes.len() < most);
+            if has_room && rounds_left > 0 {
+                axes = self.repaired(axes, misses, &points[2]);
+            }
+            if axes == table.axes {
+                return (table, errors.inside_percent);
+            }
+            rounds_left -= 1;
+        }
+    }
+
+    fn points(&self, table: &Table, reach: Reach) -> [Vec<f64>; 3] {
         let conversions = self.volume.units().conversions();
-        let exact = self.sample(std::array::from_fn(|axis| {
+        std::array::from_fn(|axis| {
             let (own, window) = (&table.axes[axis], self.goal.window[axis]);
             let volume_nodes =
                 self.volume.axes()[axis].nodes().iter().map(|&x| conversions[axis].to_host(x));
-            let midpoints = own.windows(2).map(|ends| ends[0].midpoint(ends[1]));
-            distinct(
-                volume_nodes
-                    .chain(midpoints)
-                    .chain(own.iter().copied())
-                    .chain([window.min, window.max]),
-            )
-        }));
-        let inside: [Vec<bool>; 3] = std::array::from_fn(|axis| {
-            exact.axes[axis].iter().map(|&x| self.goal.window[axis].contains(x)).collect()
-        });
-        let under = |&rules: &[Rule; 3]| {
-            let mut errors = Errors::default();
-            let read = table.resampled(exact.axes.clone(), rules).stresses;
-            for (((t, r, e), read), exact) in read.indexed_iter().zip(&exact.stresses) {
-                let error = (read / exact - 1.0).abs();
-                errors.record(
-                    inside[0][e] && inside[1][r] && inside[2][t],
-                    if error.is_nan() { f64::INFINITY } else { error },
-                );
-            }
-            errors
-        };
-        self.readings.par_iter().map(under).reduce(Errors::default, Errors::worst)
+            let is_curved = self.readings.iter().any(|rules| rules[axis] != Rule::Linear);
+            let midpoints =
+                own.windows(2).filter(|_| is_curved).map(|ends| ends[0].midpoint(ends[1]));
+            let is_confined = reach == Reach::Window || (axis == 1 && self.has_one_rate);
+            let all = volume_nodes
+                .chain(midpoints)
+                .chain(own.iter().copied())
+                .chain([window.min, window.max]);
+            distinct(all.filter(|&x| !is_confined || window.contains(x)))
+        })
     }
 
     fn profile(&self, axis: usize) -> Profile {
@@ -188,7 +255,8 @@ impl<'a> TablePlan<'a> {
         Profile::new(axis, grid, stresses, required, rules, self.goal)
     }
 
-    fn sample(&self, axes: [Vec<f64>; 3]) -> Table {
+    /// The volume's stresses on a grid.
+    pub fn sample(&self, axes: [Vec<f64>; 3]) -> Table {
         let [strains, rates, temperatures] = &axes;
         let shape = (temperatures.len(), rates.len(), strains.len());
         let stresses = Array3::from_shape_fn(shape, |(t, r, e)| {
