@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 
-use super::{Export, TableReport, heading};
+use super::{Export, TableReport, heading, heading_with_units};
 use crate::Result;
-use crate::lab::TIDY_HEADER;
 use crate::model::Model;
 use crate::numeric::significant;
 use crate::tabulate::{Rule, TablePlan, TableSettings};
@@ -14,23 +13,28 @@ use crate::units::HostUnits;
 const READINGS: &[[Rule; 3]] = &[[Rule::Linear; 3]];
 const DIGITS: usize = 7;
 
-/// The table in MPa, C and 1/s: strain varies fastest, and temperature slowest.
+/// Strain varies fastest, and temperature slowest. The header names the units.
 pub fn export(model: &Model, settings: &TableSettings) -> Result<Export> {
-    let model = &model.clone().in_units(HostUnits::default());
+    let units = model.volume.units();
     let plan = TablePlan::new(model, settings, READINGS, [0; 3])?;
     let mut table = plan.table();
-    table.stresses.mapv_inplace(|stress| significant(stress, DIGITS));
+    table.stresses.par_mapv_inplace(|stress| significant(stress, DIGITS));
 
     let mut text = String::new();
-    for line in heading(model) {
+    let comments =
+        if units == HostUnits::default() { heading(model) } else { heading_with_units(model) };
+    for line in comments {
         let _ = writeln!(text, "# {}", defuse_formulas(&line));
     }
-    let _ = writeln!(text, "{}", TIDY_HEADER.join(","));
-    let [strains, rates, temperatures] = &table.axes;
+    let (stress, temperature, time) = units.names();
+    let _ =
+        writeln!(text, "temperature_{temperature},strain_rate_per_{time},strain,stress_{stress}");
+    let [strains, rates, temperatures] =
+        table.axes.each_ref().map(|nodes| nodes.iter().map(f64::to_string).collect::<Vec<_>>());
     for ((t, r, e), stress) in table.stresses.indexed_iter() {
         let _ = writeln!(text, "{},{},{},{stress}", temperatures[t], rates[r], strains[e]);
     }
-    let description = "CSV table for linear interpolation, in MPa, C and 1/s".to_owned();
+    let description = format!("CSV table for linear interpolation, in {units}");
     Ok(Export {
         bytes: text.into_bytes(),
         report: TableReport::new(description, &table, plan.errors(&table), settings.tolerance),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Export, TableReport, heading};
+use super::{Export, TableReport, heading, heading_with_units};
 use crate::Result;
 use crate::deform::{
     FlowStressRecord, Interpolation, KeyFile, Selection, UnitSystem, material_file,
@@ -10,6 +10,7 @@ use crate::deform::{
 use crate::error::require;
 use crate::model::Model;
 use crate::tabulate::{Table, TablePlan, TableSettings};
+use crate::units::{HostUnits, TimeUnit};
 
 /// DEFORM's maker advises 7 to 15 strains; more slow a run.
 const DEFAULT_MOST_STRAINS: usize = 15;
@@ -45,6 +46,7 @@ fn add_guards(table: &mut Table) {
 }
 
 /// Writes the table, reads the result back, and measures it under each of DEFORM's rules.
+/// The units are the selection's or the `into` file's; the time scale is the one that `model` serves.
 pub fn export(model: &Model, settings: &DeformSettings) -> Result<Export> {
     let DeformSettings { interpolation, selection, into, .. } = settings;
     require!(
@@ -62,22 +64,33 @@ pub fn export(model: &Model, settings: &DeformSettings) -> Result<Export> {
 
     let mut table_settings = settings.table.clone();
     table_settings.most_nodes[0].get_or_insert(DEFAULT_MOST_STRAINS);
-    let converted = model.clone().in_units(units.host_units());
-    let plan = TablePlan::new(&converted, &table_settings, interpolation.readings(), GUARDS)?;
+    let ((stress, temperature), time_scale) = (units.units(), model.volume.units().time_scale());
+    let host = HostUnits::new(stress, temperature, TimeUnit::Second, time_scale)
+        .expect("the model has this scale");
+    let converted =
+        if host == model.volume.units() { model } else { &model.clone().in_units(host) };
+    let (comments, pace) = match time_scale {
+        1.0 => (heading(model), String::new()),
+        _ => (
+            heading_with_units(converted),
+            format!(", for a job run {time_scale} times faster than reality"),
+        ),
+    };
+    let plan = TablePlan::new(converted, &table_settings, interpolation.readings(), GUARDS)?;
     let mut table = plan.table();
     add_guards(&mut table);
     let material = target.map_or(1, |(_, material)| material.number);
     let record = FlowStressRecord { material, interpolation: *interpolation, table };
     let bytes = match target {
         Some((file, material)) => file.with_record(material, &record)?,
-        None => material_file(&model.material, &heading(model), units, &record),
+        None => material_file(&model.material, &comments, units, &record),
     };
 
     let written = KeyFile::parse(Path::new("the new table"), bytes.clone())?;
     let table = written.record(written.material(selection)?)?.table;
     let kind = format!("{interpolation:?}").to_lowercase();
     let description = format!(
-        "DEFORM {kind} table (FSTRES type {}) of material {material}, {units}",
+        "DEFORM {kind} table (FSTRES type {}) of material {material}, {units}{pace}",
         *interpolation as u8
     );
     Ok(Export {

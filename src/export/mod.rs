@@ -1,8 +1,19 @@
 //! Exports: a model as a file that another program reads.
+//!
+//! A table is written in the units and the time scale that the model serves: see [`Model::in_units`].
+//! Windows and rates in the settings are always the real ones, in 1/s and C. See docs/tables.md.
 
+pub mod abaqus;
+pub mod ansys;
+pub mod calculix;
+mod cards;
 pub mod csv;
 pub mod deform;
+pub mod ls_dyna;
+pub mod radioss;
+mod resampling;
 pub mod routines;
+pub mod vtk;
 
 use serde::Serialize;
 
@@ -29,11 +40,14 @@ pub struct TableReport {
     pub error: Errors,
     /// What was asked for.
     pub tolerance: Errors,
+    /// How to use the file in a job.
+    pub usage: Vec<String>,
 }
 
 impl TableReport {
     fn new(description: String, table: &Table, error: Errors, tolerance: Errors) -> Self {
-        Self { description, nodes: table.axes.each_ref().map(Vec::len), error, tolerance }
+        let nodes = table.axes.each_ref().map(Vec::len);
+        Self { description, nodes, error, tolerance, usage: Vec::new() }
     }
 }
 
@@ -48,4 +62,13 @@ pub fn heading(model: &Model) -> Vec<String> {
     paragraphs.push(format!("Written by flowstress {}", env!("CARGO_PKG_VERSION")));
     let wrapped = paragraphs.iter().flat_map(|paragraph| textwrap::wrap(paragraph, COMMENT_WIDTH));
     wrapped.map(String::from).collect()
+}
+
+/// [`heading`], and the units that `model` serves.
+fn heading_with_units(model: &Model) -> Vec<String> {
+    let units = format!("Units: {}", model.volume.units());
+    heading(model)
+        .into_iter()
+        .chain(textwrap::wrap(&units, COMMENT_WIDTH).into_iter().map(String::from))
+        .collect()
 }
