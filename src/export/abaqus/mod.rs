@@ -76,7 +76,10 @@ pub fn export(model: &Model, settings: &TableSettings) -> Result<Export> {
     }
 
     let table = read_back(read(&text))?;
-    let error = plan.worst_errors([&table, &regularisation.apply(&table)]);
+    let mut held = [table.clone(), regularisation.apply(&table)];
+    // Past its last strain Abaqus holds the stress, where a bare table would continue its slope.
+    held.iter_mut().for_each(|held| held.add_guard(0, 2.0 * held.axes[0][held.axes[0].len() - 1]));
+    let error = plan.worst_errors(&held);
     usage.push(format!(
         "Abaqus/Standard does not, and is within {:.2} %.",
         plan.error_in_window(&table)
