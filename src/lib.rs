@@ -37,6 +37,8 @@ pub mod numeric;
 #[cfg(feature = "tool")]
 pub mod prepare;
 #[cfg(feature = "tool")]
+pub mod table;
+#[cfg(feature = "tool")]
 pub mod tabulate;
 #[cfg(feature = "tool")]
 pub mod training;

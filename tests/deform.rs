@@ -4,7 +4,7 @@ mod support;
 
 use approx::assert_relative_eq;
 use flowstress::deform::{FlowStressRecord, Interpolation, KeyFile, Selection, UnitSystem};
-use flowstress::tabulate::Table;
+use flowstress::table::Table;
 use ndarray::Array3;
 use rand::{RngExt, SeedableRng};
 use support::{Folder, known_model, shared};

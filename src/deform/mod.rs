@@ -5,7 +5,7 @@ mod record;
 
 use serde::Serialize;
 
-use crate::tabulate::Rule;
+use crate::table::Rule;
 use crate::units::{HostUnits, StressUnit, TemperatureUnit, TimeUnit};
 pub use keyfile::{KeyFile, KeyMaterial, Selection, material_file};
 pub use record::FlowStressRecord;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use ndarray::Array3;
 
 use super::Interpolation;
-use crate::tabulate::Table;
+use crate::table::Table;
 
 /// One material's flow-stress table, in its file's units.
 #[derive(Clone, Debug, PartialEq)]

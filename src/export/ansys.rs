@@ -10,7 +10,8 @@ use super::cards::{
 use crate::Result;
 use crate::error::require;
 use crate::model::Model;
-use crate::tabulate::{Table, TablePlan, TableSettings};
+use crate::table::Table;
+use crate::tabulate::{TablePlan, TableSettings};
 
 /// Older releases take no more points on a curve.
 const DEFAULT_MOST_STRAINS: usize = 100;

@@ -7,7 +7,8 @@ use super::cards::{comments, curve_lines, finish, labels, numbers, read_back, re
 use crate::Result;
 use crate::error::require;
 use crate::model::Model;
-use crate::tabulate::{Rule, Table, TablePlan, TableSettings};
+use crate::table::{Rule, Table};
+use crate::tabulate::{TablePlan, TableSettings};
 
 /// Beyond its table CalculiX holds the end values, as the volume does, so no guards are needed.
 const READINGS: &[[Rule; 3]] = &[[Rule::Linear; 3]];

@@ -4,7 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{Export, TableReport, heading_with_units};
 use crate::model::{Interval, Model};
-use crate::tabulate::{Errors, Rule, Table};
+use crate::table::{Rule, Table};
+use crate::tabulate::Errors;
 use crate::{Error, Result};
 
 /// For solvers that may interpolate linearly in the rate or in its logarithm.

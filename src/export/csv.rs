@@ -6,7 +6,8 @@ use super::{Export, TableReport, heading, heading_with_units};
 use crate::Result;
 use crate::model::Model;
 use crate::numeric::significant;
-use crate::tabulate::{Rule, TablePlan, TableSettings};
+use crate::table::Rule;
+use crate::tabulate::{TablePlan, TableSettings};
 use crate::units::HostUnits;
 
 /// Nothing is known of the reader, so the table holds under the plainest interpolation.

@@ -9,7 +9,8 @@ use crate::deform::{
 };
 use crate::error::require;
 use crate::model::Model;
-use crate::tabulate::{Table, TablePlan, TableSettings};
+use crate::table::Table;
+use crate::tabulate::{TablePlan, TableSettings};
 use crate::units::{HostUnits, TimeUnit};
 
 /// DEFORM's maker advises 7 to 15 strains; more slow a run.

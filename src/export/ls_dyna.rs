@@ -12,7 +12,8 @@ use super::resampling::Resampling;
 use crate::Result;
 use crate::error::require;
 use crate::model::Model;
-use crate::tabulate::{Rule, Table, TablePlan, TableSettings};
+use crate::table::{Rule, Table};
+use crate::tabulate::{TablePlan, TableSettings};
 
 /// Above the IDs that most decks use.
 pub const DEFAULT_ID: u32 = 100_000;

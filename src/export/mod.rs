@@ -18,7 +18,8 @@ pub mod vtk;
 use serde::Serialize;
 
 use crate::model::Model;
-use crate::tabulate::{Errors, Table};
+use crate::table::Table;
+use crate::tabulate::Errors;
 
 /// A finished export.
 #[derive(Clone, Debug)]

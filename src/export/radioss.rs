@@ -13,7 +13,8 @@ use crate::error::require;
 use crate::law::hensel_spittel::HenselSpittel;
 use crate::model::{Interval, Model};
 use crate::numeric::{distinct, geometric, graded_strains, linear, mean, significant};
-use crate::tabulate::{Rule, Table, TablePlan, TableSettings};
+use crate::table::{Rule, Table};
+use crate::tabulate::{TablePlan, TableSettings};
 use crate::training::hensel_spittel::{Form, fit_hensel_spittel};
 use crate::units::TemperatureUnit;
 

@@ -3,7 +3,8 @@
 use ndarray::Axis;
 
 use crate::model::Interval;
-use crate::tabulate::{Errors, Rule, Table};
+use crate::table::{Rule, Table};
+use crate::tabulate::Errors;
 
 /// The most that the resampled table departs from the given one. Both are straight between the
 /// given nodes and the grid points, on which they agree, so the given nodes are where to look.

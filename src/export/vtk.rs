@@ -8,7 +8,8 @@ use ndarray::Array3;
 use super::cards::read_back;
 use super::{Export, TableReport, heading_with_units};
 use crate::model::Model;
-use crate::tabulate::{Rule, Table, TablePlan, TableSettings};
+use crate::table::{Rule, Table};
+use crate::tabulate::{TablePlan, TableSettings};
 use crate::{Error, Result};
 
 /// The y axis is log10 rate, along which VTK interpolates linearly.

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::limits::impossible;
 use crate::curves::{Curve, Dataset, Point};
 use crate::deform::{KeyFile, Selection};
-use crate::tabulate::Table;
+use crate::table::Table;
 use crate::{Error, Result};
 
 pub(super) fn read(

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::curves::SmoothCurve;
 use crate::error::require;
 use crate::numeric::{distinct, interval_of};
-use crate::tabulate::{Rule, Table};
+use crate::table::{Rule, Table};
 
 /// A test matrix with more cells is made of measured values, not of nominal ones.
 const MAX_CELLS: usize = 20_000;

@@ -1,7 +1,6 @@
 //! Tabulation to a tolerance: of a law into the volume, and of the volume into solvers' tables.
 
 mod nodes;
-mod table;
 mod table_plan;
 mod volume;
 
@@ -10,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::error::require;
 use crate::model::Interval;
-pub use table::{Rule, Table};
 pub use table_plan::{TablePlan, TableSettings};
 pub use volume::{VolumeReport, VolumeSettings, tabulate};
 

@@ -2,7 +2,8 @@
 
 use ndarray::{Array2, Array3};
 
-use super::{Goal, Rule};
+use super::Goal;
+use crate::table::Rule;
 
 /// Stress at every candidate node of one axis, along lines that probe the other two.
 pub(super) struct Profile {

@@ -7,11 +7,12 @@ use ndarray::Array3;
 use rayon::prelude::*;
 
 use super::nodes::Profile;
-use super::{Errors, Goal, Rule, Table};
+use super::{Errors, Goal};
 use crate::Result;
 use crate::error::require;
 use crate::model::{Interval, Model};
 use crate::numeric::{distinct, geometric, graded_strains, linear, significant};
+use crate::table::{Rule, Table};
 use crate::volume::Volume;
 
 /// Shares of the tolerance to give each axis, tried in turn: errors of unlike sign cancel.

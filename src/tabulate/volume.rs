@@ -5,11 +5,12 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::nodes::Profile;
-use super::{Errors, Goal, Rule};
+use super::{Errors, Goal};
 use crate::error::require;
 use crate::law::{Core, Law, rate_floor};
 use crate::model::{Interval, Range};
 use crate::numeric::{distinct, geometric, graded_strains, interval_of, linear};
+use crate::table::Rule;
 use crate::training::{Progress, Step};
 use crate::units::ABSOLUTE_ZERO;
 use crate::volume::{Axis, Lattice, MAX_NODES, Volume};

@@ -11,7 +11,8 @@ use super::cards::{
 use crate::Result;
 use crate::model::{Material, Model};
 use crate::numeric::{distinct, significant};
-use crate::tabulate::{Table, TablePlan, TableSettings};
+use crate::table::Table;
+use crate::tabulate::{TablePlan, TableSettings};
 use regularisation::Regularisation;
 
 /// Rate 0, which Abaqus needs first. Beyond its table Abaqus holds the end values, as the volume does.

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::export::resampling::{Departure, Resampling};
 use crate::model::Interval;
 use crate::numeric::{distinct, geometric};
-use crate::tabulate::{Rule, Table};
+use crate::table::{Rule, Table};
 
 const RULES: [Rule; 3] = [Rule::Linear, Rule::LogCoordinate, Rule::Linear];
 /// Abaqus' default first.

@@ -3,8 +3,8 @@
 use ndarray::{Array2, Zip, s};
 use rayon::prelude::*;
 
-use crate::tabulate::table::Place;
-use crate::tabulate::{Errors, Goal, Rule, Table};
+use crate::table::{Place, Rule, Table};
+use crate::tabulate::{Errors, Goal};
 use crate::volume::{Outputs, Volume};
 
 /// All the window's temperatures at one strain and rate, and the worst error among them.

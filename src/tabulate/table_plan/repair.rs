@@ -4,7 +4,7 @@
 use super::comparison::Line;
 use super::{MOST_STRESSES, TablePlan};
 use crate::numeric::significant;
-use crate::tabulate::Rule;
+use crate::table::Rule;
 
 /// The worst lines are mended first, which mends most others too.
 const LINES_PER_ROUND: usize = 1500;
