@@ -37,6 +37,8 @@ pub mod numeric;
 #[cfg(feature = "tool")]
 pub mod prepare;
 #[cfg(feature = "tool")]
+pub mod simulation;
+#[cfg(feature = "tool")]
 pub mod table;
 #[cfg(feature = "tool")]
 pub mod tabulate;
@@ -44,6 +46,8 @@ pub mod tabulate;
 pub mod training;
 #[cfg(feature = "tool")]
 pub mod validation;
+#[cfg(feature = "tool")]
+pub mod verify;
 
 #[cfg(feature = "tool")]
 pub use error::{Error, Result};

@@ -9,7 +9,9 @@ mod fit;
 mod model_commands;
 mod options;
 mod output;
+mod simulate;
 mod summary;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -33,6 +35,8 @@ enum Command {
     Info(model_commands::Info),
     Eval(eval::Eval),
     Export(Box<export::Export>),
+    Simulate(Box<simulate::Simulate>),
+    Verify(Box<verify::Verify>),
     Tabulate(model_commands::Tabulate),
     Share(model_commands::Share),
 }
@@ -45,6 +49,8 @@ fn main() -> ExitCode {
         Command::Info(command) => command.run(),
         Command::Eval(command) => command.run(),
         Command::Export(command) => command.run(),
+        Command::Simulate(command) => command.run(),
+        Command::Verify(command) => command.run(),
         Command::Tabulate(command) => command.run(),
         Command::Share(command) => command.run(),
     };

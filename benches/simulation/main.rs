@@ -1,0 +1,3 @@
+//! Speed of the simulation.
+
+fn main() {}
