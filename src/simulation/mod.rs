@@ -1,1 +1,26 @@
-//! The simulation.
+//! The compression test of a cylinder, by rigid-viscoplastic finite elements. See
+//! docs/simulation.md.
+//!
+//! Lengths are mm, forces N, stresses MPa and temperatures C. The specimen is symmetric about its
+//! axis and its mid-plane, so a quarter of its section is meshed.
+
+mod contact;
+mod drive;
+mod element;
+mod flow;
+mod heat;
+mod ledger;
+mod material;
+mod mesh;
+mod results;
+mod settings;
+mod sparse;
+mod stepping;
+mod write;
+
+pub use drive::{Drive, StrokeHistory};
+pub use material::FlowStress;
+pub use mesh::Mesh;
+pub use results::{Effort, Fields, LoadPoint, Outside, Simulation, Stop, Summary};
+pub use settings::{Friction, Heating, MAX_ELEMENTS, SimulationSettings, Specimen};
+pub use stepping::simulate;

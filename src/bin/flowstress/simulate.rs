@@ -1,10 +1,252 @@
 //! `flowstress simulate`.
 
-#[derive(clap::Args)]
-pub struct Simulate {}
+use std::fmt;
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args};
+use flowstress::numeric::significant;
+use flowstress::simulation::{
+    Drive, Effort, Friction, Heating, LoadPoint, Outside, Simulation, SimulationSettings, Specimen,
+    Stop, Summary, simulate,
+};
+use flowstress::{Error, Model, Result, files};
+use serde::Serialize;
+
+use crate::output::{self, row};
+
+/// Simulate the compression of a cylinder by finite elements
+#[derive(Args)]
+#[command(
+    allow_negative_numbers = true,
+    group(ArgGroup::new("drive").required(true)),
+    after_help = "Examples:\n  flowstress simulate ti64.flow --temperature 900 --rate 1 -o load.csv --fields final.vtu\n  flowstress simulate ti64.flow --temperature 900 --speed 50 --heat-capacity 3.1 --conductivity 18"
+)]
+pub struct Simulate {
+    /// A model file
+    model: PathBuf,
+    /// Of the specimen and the dies at the start, in C
+    #[arg(long)]
+    temperature: f64,
+    /// Drive the die at this true strain rate, in 1/s
+    #[arg(long, group = "drive")]
+    rate: Option<f64>,
+    /// Or at this speed, in mm/s
+    #[arg(long, group = "drive")]
+    speed: Option<f64>,
+    /// The specimen's diameter
+    #[arg(long, value_name = "MM", default_value_t = Specimen::default().diameter)]
+    diameter: f64,
+    /// The specimen's height
+    #[arg(long, value_name = "MM", default_value_t = Specimen::default().height)]
+    height: f64,
+    /// The shear friction factor from 0 to 1, or `sticking` [default: 0.1]
+    #[arg(long, value_name = "M", value_parser = friction)]
+    friction: Option<Friction>,
+    #[command(flatten)]
+    run: RunOptions,
+    /// Turns heating on: density times specific heat in MJ/(m3 K), about 5 for hot steel
+    #[arg(long, value_name = "C", help_heading = "Heating")]
+    heat_capacity: Option<f64>,
+    /// In W/(m K) [default: 0, adiabatic]
+    #[arg(long, value_name = "K", requires = "heat_capacity", help_heading = "Heating")]
+    conductivity: Option<f64>,
+    /// To the dies, in kW/(m2 K) [default: 0]
+    #[arg(long, value_name = "H", requires = "conductivity", help_heading = "Heating")]
+    die_heat_transfer: Option<f64>,
+    /// The share of the work that becomes heat [default: 0.9]
+    #[arg(long, value_name = "SHARE", requires = "heat_capacity", help_heading = "Heating")]
+    heat_fraction: Option<f64>,
+    /// Write load against time and stroke as CSV
+    #[arg(short, long, value_name = "FILE", help_heading = "Results")]
+    output: Option<PathBuf>,
+    /// Write the final outline as CSV
+    #[arg(long, value_name = "FILE", help_heading = "Results")]
+    shape: Option<PathBuf>,
+    /// Write the final fields for ParaView
+    #[arg(long, value_name = "FILE.vtu", help_heading = "Results")]
+    fields: Option<PathBuf>,
+    /// Print the summary, the loads and the outline as JSON
+    #[arg(long, help_heading = "Results")]
+    json: bool,
+}
+
+/// How far and how finely to simulate.
+#[derive(Args)]
+pub struct RunOptions {
+    /// The share of the height to take away, such as 0.6 or 60% [default: 0.6, or as recorded]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    pub reduction: Option<f64>,
+    /// Elements in a quarter of the section
+    #[arg(long, value_name = "N", default_value_t = SimulationSettings::ELEMENTS)]
+    pub elements: usize,
+    /// The longest step, in nominal strain
+    #[arg(long, value_name = "STRAIN", default_value_t = SimulationSettings::STRAIN_STEP)]
+    pub strain_step: f64,
+}
+
+fn share(text: &str) -> std::result::Result<f64, String> {
+    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+    let number: f64 = number.trim().parse().map_err(|_| "give a share, such as 0.6 or 60%")?;
+    Ok(number / whole)
+}
+
+fn friction(text: &str) -> std::result::Result<Friction, String> {
+    if text.eq_ignore_ascii_case("sticking") {
+        return Ok(Friction::Sticking);
+    }
+    text.parse().map(Friction::Shear).map_err(|_| "give a number, or the word sticking".to_owned())
+}
 
 impl Simulate {
-    pub fn run(self) -> flowstress::Result<()> {
-        Err(flowstress::Error::Request("simulate is not available".to_owned()))
+    fn settings(&self) -> Result<SimulationSettings> {
+        let drive = self.rate.map_or(Drive::Speed(self.speed.unwrap_or(f64::NAN)), Drive::Rate);
+        let base = SimulationSettings::new(self.temperature, drive);
+        let heating = |adiabatic: Heating| Heating {
+            conductivity: self.conductivity.unwrap_or(adiabatic.conductivity),
+            heat_fraction: self.heat_fraction.unwrap_or(adiabatic.heat_fraction),
+            die_heat_transfer: self.die_heat_transfer.unwrap_or(adiabatic.die_heat_transfer),
+            ..adiabatic
+        };
+        Ok(SimulationSettings {
+            specimen: Specimen { diameter: self.diameter, height: self.height },
+            reduction: self.run.reduction.unwrap_or(base.reduction),
+            friction: self.friction.unwrap_or(base.friction),
+            heating: self.heat_capacity.map(Heating::adiabatic).map(heating),
+            elements: self.run.elements,
+            strain_step: self.run.strain_step,
+            ..base
+        })
+    }
+
+    pub fn run(self) -> Result<()> {
+        type Writer = fn(&Simulation) -> String;
+        let wanted: [(_, Writer); 3] = [
+            (&self.output, Simulation::load_csv),
+            (&self.shape, Simulation::shape_csv),
+            (&self.fields, Simulation::fields_vtu),
+        ];
+        let outputs: Vec<(&PathBuf, Writer)> =
+            wanted.into_iter().filter_map(|(path, text)| Some((path.as_ref()?, text))).collect();
+        for (path, _) in &outputs {
+            files::check_output(path, &[&self.model])?;
+        }
+        let settings = self.settings()?;
+        let simulation = simulate(&Model::open(&self.model)?, &settings)?;
+        for (path, text) in outputs {
+            files::write_atomically(path, text(&simulation).as_bytes())?;
+        }
+        output::summary(&Report::of(&simulation), self.json)?;
+        match simulation.stop {
+            None => Ok(()),
+            Some(stop) => Err(Error::Request(format!(
+                "stopped at {:.1} % reduction: {stop}. The results up to there are kept",
+                100.0 * simulation.summary.reduction
+            ))),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    settings: &'a SimulationSettings,
+    finished: bool,
+    stop: Option<Stop>,
+    #[serde(flatten)]
+    summary: &'a Summary,
+    elements: usize,
+    effort: Effort,
+    history: &'a [LoadPoint],
+    outline_mm: Vec<[f64; 2]>,
+}
+
+impl<'a> Report<'a> {
+    fn of(simulation: &'a Simulation) -> Self {
+        Self {
+            settings: &simulation.settings,
+            finished: simulation.stop.is_none(),
+            stop: simulation.stop,
+            summary: &simulation.summary,
+            elements: simulation.mesh.elements.len(),
+            effort: simulation.effort,
+            history: &simulation.history,
+            outline_mm: simulation.outline(),
+        }
+    }
+}
+
+/// The lines that say what test was simulated.
+pub fn describe(out: &mut fmt::Formatter, settings: &SimulationSettings) -> fmt::Result {
+    let SimulationSettings { specimen, temperature, friction, drive, .. } = settings;
+    let [diameter, height, reduction] =
+        [specimen.diameter, specimen.height, 100.0 * settings.reduction].map(|x| significant(x, 4));
+    let thermal = match settings.heating {
+        None => "isothermal",
+        Some(Heating { conductivity: 0.0, .. }) => "adiabatic",
+        Some(_) => "with heating and conduction",
+    };
+    row(out, "Specimen", format!("{diameter} mm x {height} mm at {temperature} C, {thermal}"))?;
+    row(out, "Die", format!("{drive}, to {reduction} % reduction, {friction}"))
+}
+
+fn outside_in_words(outside: Outside) -> String {
+    let ways = [
+        ("strain above", outside.strain_above_percent),
+        ("rate below", outside.rate_below_percent),
+        ("rate above", outside.rate_above_percent),
+        ("temperature below", outside.temperature_below_percent),
+        ("temperature above", outside.temperature_above_percent),
+    ];
+    let taken = ways.iter().filter(|(_, percent)| *percent > 0.0);
+    let taken: Vec<String> = taken.map(|(way, percent)| format!("{way} {percent:.1} %")).collect();
+    if taken.is_empty() {
+        return "never left".to_owned();
+    }
+    format!(
+        "left by {:.1} % of the volume ({}), for {:.1} % of the work",
+        outside.volume_percent,
+        taken.join(", "),
+        outside.work_percent
+    )
+}
+
+impl fmt::Display for Report<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        const LOAD_ROWS: usize = 12;
+        let Summary { height, barrel_diameter, contact_diameter, folded, .. } = self.summary;
+        let Summary { mean_strain, peak_strain, least_strain, .. } = self.summary;
+        describe(out, self.settings)?;
+        if let Some(stop) = self.stop {
+            row(out, "Stopped", format!("at {:.1} %: {stop}", 100.0 * self.summary.reduction))?;
+        }
+        let Some(last) = self.history.last() else { return Ok(()) };
+        let shape = format!(
+            "{height:.3} mm high, {barrel_diameter:.3} mm across the barrel and \
+             {contact_diameter:.3} mm on the die; {folded:.3} mm of the side folded onto it"
+        );
+        row(out, "Final shape", shape)?;
+        let strain =
+            format!("mean {mean_strain:.3}, peak {peak_strain:.3}, least {least_strain:.3}");
+        row(out, "Strain", strain)?;
+        if self.settings.heating.is_some() {
+            let (mean, peak) = (last.mean_temperature, self.summary.peak_temperature);
+            row(out, "Temperature", format!("mean {mean:.1} C, peak {peak:.1} C"))?;
+        }
+        if let Some(outside) = self.summary.outside_tested_range {
+            row(out, "Tested range", outside_in_words(outside))?;
+        }
+        let Effort { steps, iterations, .. } = self.effort;
+        let solution = format!(
+            "{} elements, {steps} steps, {iterations} Newton iterations; volume {:+.3} %",
+            self.elements, self.summary.volume_change_percent
+        );
+        row(out, "Solution", solution)?;
+        writeln!(out, "\n{:>10}{:>11}{:>10}{:>11}", "time s", "stroke mm", "strain", "load kN")?;
+        let gaps = (self.history.len() - 1).min(LOAD_ROWS);
+        for index in (0..=gaps).map(|row| row * (self.history.len() - 1) / gaps.max(1)) {
+            let LoadPoint { time, stroke, load, nominal_strain, .. } = self.history[index];
+            let (time, load) = (significant(time, 4), load / 1e3);
+            writeln!(out, "{time:>10}{stroke:>11.3}{nominal_strain:>10.3}{load:>11.3}")?;
+        }
+        Ok(())
     }
 }

@@ -1,0 +1,68 @@
+//! Deformation heating and conduction on the moving mesh: backward Euler with lumped capacities.
+
+use super::contact::Patch;
+use super::element::{POINTS, dot, shapes};
+use super::flow::{Flow, Instant};
+use super::sparse::System;
+use super::{Heating, Mesh};
+
+/// The die takes the rest.
+const SPECIMEN_SHARE_OF_FRICTION: f64 = 0.5;
+
+pub(super) struct HeatSolver {
+    heating: Heating,
+    /// C.
+    die_temperature: f64,
+    system: System<4>,
+}
+
+impl HeatSolver {
+    pub fn new(mesh: &Mesh, heating: Heating, die_temperature: f64) -> Self {
+        let system = System::new(mesh.nodes.len(), mesh.elements.clone());
+        Self { heating, die_temperature, system }
+    }
+
+    /// The nodes' temperatures after the step that has `instant` as its middle.
+    pub fn step(
+        &mut self,
+        mesh: &Mesh,
+        instant: &Instant,
+        flow: &Flow,
+        patches: &[Patch],
+        before: &[f64],
+    ) -> Option<Vec<f64>> {
+        let Heating { heat_capacity, conductivity, heat_fraction, die_heat_transfer } =
+            self.heating;
+        let travel = 2.0 * instant.lead;
+        let duration = travel / instant.speed;
+        // Heats in N mm, above the die's temperature.
+        let mut heats: Vec<f64> = (0..before.len())
+            .map(|node| flow.friction_work(instant, node))
+            .map(|work| SPECIMEN_SHARE_OF_FRICTION * heat_fraction * work * travel)
+            .collect();
+        self.system.clear();
+        for (element, (nodes, geometry)) in mesh.elements.iter().zip(instant.geometry).enumerate() {
+            let mut matrix = [[0.0; 4]; 4];
+            for (index, at) in geometry.points.iter().enumerate() {
+                let point = &flow.points[POINTS * element + index];
+                let generated = heat_fraction * point.stress * point.rate * travel;
+                for (i, shape) in shapes(index).into_iter().enumerate() {
+                    let held = heat_capacity * (before[nodes[i]] - self.die_temperature);
+                    heats[nodes[i]] += shape * at.volume * (held + generated);
+                    matrix[i][i] += shape * at.volume * heat_capacity;
+                    for (entry, other) in matrix[i].iter_mut().zip(&at.gradients) {
+                        *entry +=
+                            duration * conductivity * at.volume * dot(&at.gradients[i], other);
+                    }
+                }
+            }
+            self.system.add(element, &matrix, |_| false);
+        }
+        for patch in patches {
+            self.system.add_diagonal(patch.node, duration * die_heat_transfer * patch.area);
+        }
+        self.system.factorise()?;
+        self.system.solve(&mut heats);
+        Some(heats.into_iter().map(|rise| self.die_temperature + rise).collect())
+    }
+}

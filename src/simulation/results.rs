@@ -1,0 +1,197 @@
+//! What a simulation gives.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::drive::interpolate;
+use super::{Mesh, SimulationSettings};
+use crate::numeric::significant;
+
+/// A simulated test, as far as it went.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Simulation {
+    /// What was asked for.
+    pub settings: SimulationSettings,
+    /// Why it ended before the reduction was reached, if it did.
+    pub stop: Option<Stop>,
+    /// At the start, in the middle of each step, and at the end.
+    pub history: Vec<LoadPoint>,
+    /// The final state in a few numbers.
+    pub summary: Summary,
+    /// The final shape.
+    pub mesh: Mesh,
+    /// The final state on that mesh.
+    pub fields: Fields,
+    /// The solver's work.
+    pub effort: Effort,
+}
+
+/// One instant of the test.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct LoadPoint {
+    /// s.
+    #[serde(rename = "time_s")]
+    pub time: f64,
+    /// The height lost, mm.
+    #[serde(rename = "stroke_mm")]
+    pub stroke: f64,
+    /// N.
+    #[serde(rename = "load_N")]
+    pub load: f64,
+    /// ln(initial height / height).
+    pub nominal_strain: f64,
+    /// Over the volume, C.
+    #[serde(rename = "mean_temperature_C")]
+    pub mean_temperature: f64,
+    /// In the middle of the specimen, C.
+    #[serde(rename = "centre_temperature_C")]
+    pub centre_temperature: f64,
+    /// Half-way up the side, where a thermocouple is welded, C.
+    #[serde(rename = "surface_temperature_C")]
+    pub surface_temperature: f64,
+}
+
+/// The final state in a few numbers.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Summary {
+    /// The share of the height that was taken away.
+    pub reduction: f64,
+    /// mm.
+    #[serde(rename = "height_mm")]
+    pub height: f64,
+    /// The widest, mm.
+    #[serde(rename = "barrel_diameter_mm")]
+    pub barrel_diameter: f64,
+    /// Of the face on the die, mm.
+    #[serde(rename = "contact_diameter_mm")]
+    pub contact_diameter: f64,
+    /// How much of that face's radius was once the side, mm.
+    #[serde(rename = "folded_mm")]
+    pub folded: f64,
+    /// Effective strain, over the volume.
+    pub mean_strain: f64,
+    /// Of an element. At the die's edge it grows as the mesh is refined.
+    pub peak_strain: f64,
+    /// Of an element.
+    pub least_strain: f64,
+    /// C.
+    #[serde(rename = "peak_temperature_C")]
+    pub peak_temperature: f64,
+    /// An error of the method: the material keeps its volume.
+    pub volume_change_percent: f64,
+    /// If the material has a tested range.
+    pub outside_tested_range: Option<Outside>,
+}
+
+/// How much of the specimen left the tested range at some time, in per cent of its volume.
+/// Strains below the start strain do not count, since every point begins there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Outside {
+    /// In any of the ways below.
+    pub volume_percent: f64,
+    /// Past the last trusted strain.
+    pub strain_above_percent: f64,
+    /// Slower than the slowest test.
+    pub rate_below_percent: f64,
+    /// Faster than the fastest.
+    pub rate_above_percent: f64,
+    /// Colder than the coldest.
+    pub temperature_below_percent: f64,
+    /// Hotter than the hottest.
+    pub temperature_above_percent: f64,
+    /// Not of the volume: the share of the plastic work that was done outside.
+    pub work_percent: f64,
+}
+
+/// Values in the order of the mesh's elements, unless said otherwise.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Fields {
+    /// Effective strain.
+    pub strain: Vec<f64>,
+    /// Effective strain rate, 1/s.
+    pub rate: Vec<f64>,
+    /// Flow stress, MPa.
+    pub stress: Vec<f64>,
+    /// Hydrostatic stress, MPa, negative in compression.
+    pub mean_stress: Vec<f64>,
+    /// The [`RangeFlags`](crate::model::RangeFlags) that were ever raised, as in [`Outside`].
+    pub range_flags: Vec<i32>,
+    /// At each node, C.
+    pub temperature: Vec<f64>,
+    /// At each node: radial and axial, from the mid-plane, mm/s.
+    pub velocity: Vec<[f64; 2]>,
+}
+
+/// The solver's work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Effort {
+    /// Steps taken.
+    pub steps: usize,
+    /// Newton iterations.
+    pub iterations: usize,
+    /// Those of them that needed a new matrix.
+    pub factorisations: usize,
+}
+
+/// Why a simulation ended early.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(tag = "cause", rename_all = "snake_case")]
+pub enum Stop {
+    /// An element would turn inside out.
+    MeshDistorted {
+        /// Its distance from the axis, mm.
+        radius: f64,
+        /// Its height above the mid-plane, mm.
+        height: f64,
+    },
+    /// The material gave a stress that is not above zero.
+    NonPositiveStress {
+        /// Where it was asked.
+        strain: f64,
+        /// 1/s.
+        rate: f64,
+        /// C.
+        temperature: f64,
+    },
+    /// No equilibrium was found, even in very short steps.
+    NoEquilibrium,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::MeshDistorted { radius, height } => write!(
+                out,
+                "the mesh can go no further: an element {radius:.2} mm from the axis and \
+                 {height:.2} mm from the mid-plane would turn inside out"
+            ),
+            Self::NonPositiveStress { strain, rate, temperature } => write!(
+                out,
+                "the table gives a non-positive stress at strain {strain:.3}, {} /s and \
+                 {temperature:.0} C",
+                significant(rate, 3)
+            ),
+            Self::NoEquilibrium => {
+                write!(out, "no equilibrium was found, as happens where stress falls with rate")
+            }
+        }
+    }
+}
+
+impl Simulation {
+    /// The load in N at each stroke in mm, or `None` where the simulation did not get to.
+    pub fn loads_at(&self, strokes: &[f64]) -> Vec<Option<f64>> {
+        let (reached, loads): (Vec<f64>, Vec<f64>) =
+            self.history.iter().map(|point| (point.stroke, point.load)).unzip();
+        let last = reached.last().map_or(-1.0, |last| last * (1.0 + 1e-9));
+        let load =
+            |&at: &f64| (0.0..=last).contains(&at).then(|| interpolate(&reached, &loads, at));
+        strokes.iter().map(load).collect()
+    }
+
+    /// The final outline of the quarter section, from the axis along the die and down the side.
+    pub fn outline(&self) -> Vec<[f64; 2]> {
+        self.mesh.surface().into_iter().map(|node| self.mesh.nodes[node]).collect()
+    }
+}

@@ -1,0 +1,216 @@
+//! The test, step by step. Each step is solved once, in its middle, on the shape that the last
+//! velocities predict there; that is second order in the step and keeps the volume.
+
+use super::contact::{Contact, Patch};
+use super::element::{Geometry, POINTS, dot, geometries, shapes};
+use super::flow::{Flow, FlowSolver, Instant};
+use super::heat::HeatSolver;
+use super::ledger::Ledger;
+use super::{FlowStress, Friction, LoadPoint, Mesh, Simulation, SimulationSettings, Stop};
+use crate::Result;
+
+/// Of the longest step. Stress changes fastest just after yield.
+const FIRST_STEP: f64 = 0.1;
+const STEP_GROWTH: f64 = 1.3;
+/// Of the longest step. A step that fails is halved, down to this.
+const SHORTEST_STEP: f64 = 0.02;
+/// Nodes may leave the die in this many solves of a step, so that contact cannot cycle.
+const RELEASING_PASSES: usize = 3;
+
+/// The specimen between steps.
+#[derive(Clone)]
+pub(super) struct State {
+    /// mm.
+    pub stroke: f64,
+    pub mesh: Mesh,
+    /// At each Gauss point.
+    pub strains: Vec<f64>,
+    /// At each node.
+    pub temperatures: Vec<f64>,
+    /// At each node, per mm of die travel, in the last step.
+    warming: Vec<f64>,
+    pub contact: Contact,
+    /// The last one found.
+    pub flow: Flow,
+    /// Of one die towards the mid-plane when that was found, mm/s.
+    pub speed: f64,
+}
+
+struct Test<'a> {
+    material: &'a dyn FlowStress,
+    settings: &'a SimulationSettings,
+    flow_solver: FlowSolver,
+    heat_solver: Option<HeatSolver>,
+    state: State,
+    ledger: Ledger,
+}
+
+/// Simulates a test. One that cannot be finished is no error: it has a [`Simulation::stop`], and
+/// its results up to there.
+pub fn simulate(material: &dyn FlowStress, settings: &SimulationSettings) -> Result<Simulation> {
+    settings.check()?;
+    let mut test = Test::new(material, settings);
+    let stop = test.run().err();
+    Ok(test.ledger.close(settings, test.state, stop, test.flow_solver.effort))
+}
+
+impl<'a> Test<'a> {
+    fn new(material: &'a dyn FlowStress, settings: &'a SimulationSettings) -> Self {
+        let mesh = Mesh::new(settings.specimen, settings.elements);
+        let heat_solver = |heating| HeatSolver::new(&mesh, heating, settings.temperature);
+        Self {
+            material,
+            settings,
+            flow_solver: FlowSolver::new(&mesh),
+            heat_solver: settings.heating.map(heat_solver),
+            ledger: Ledger::new(&mesh, material.tested()),
+            state: State {
+                stroke: 0.0,
+                strains: vec![0.0; POINTS * mesh.elements.len()],
+                temperatures: vec![settings.temperature; mesh.nodes.len()],
+                warming: vec![0.0; mesh.nodes.len()],
+                contact: Contact::new(&mesh, settings.friction == Friction::Sticking),
+                flow: Flow::uniform(&mesh, settings.specimen.height / 2.0),
+                speed: 0.0,
+                mesh,
+            },
+        }
+    }
+
+    fn run(&mut self) -> std::result::Result<(), Stop> {
+        let SimulationSettings { specimen, reduction, strain_step: longest, .. } = *self.settings;
+        let last_stroke = reduction * specimen.height;
+        let mut step = FIRST_STEP * longest;
+        self.step(0.0, self.speed_over(0.0, specimen.stroke_at(step).min(last_stroke)))?;
+        while self.state.stroke < last_stroke {
+            let strain = specimen.strain_at(self.state.stroke);
+            // The last steps share what is left, so that none is a sliver.
+            let left = specimen.strain_at(last_stroke) - strain;
+            let count = (left / step).ceil();
+            let end =
+                if count > 1.0 { specimen.stroke_at(strain + left / count) } else { last_stroke };
+            match self.step(end, self.speed_over(self.state.stroke, end)) {
+                Ok(()) => {
+                    self.flow_solver.effort.steps += 1;
+                    step = longest.min(STEP_GROWTH * step);
+                }
+                Err(stop) if step / 2.0 < SHORTEST_STEP * longest => return Err(stop),
+                Err(_) => step /= 2.0,
+            }
+        }
+        let just_before =
+            specimen.stroke_at(specimen.strain_at(last_stroke) - FIRST_STEP * longest);
+        self.step(last_stroke, self.speed_over(just_before.max(0.0), last_stroke))
+    }
+
+    /// Of one die towards the mid-plane, between two strokes.
+    fn speed_over(&self, first: f64, last: f64) -> f64 {
+        let time_at = |stroke| self.settings.drive.time_at(self.settings.specimen, stroke);
+        (last - first) / 2.0 / (time_at(last) - time_at(first))
+    }
+
+    /// Goes on to the stroke `end`, or only finds the load if that is the present one. A failure
+    /// changes nothing.
+    fn step(&mut self, end: f64, speed: f64) -> std::result::Result<(), Stop> {
+        let SimulationSettings { specimen, friction, ref drive, .. } = *self.settings;
+        let (now, mut next) = (&self.state, self.state.clone());
+        let (travel, stroke) = ((end - now.stroke) / 2.0, (now.stroke + end) / 2.0);
+        next.contact.begin_step(&now.mesh.nodes, (specimen.height - now.stroke) / 2.0, travel);
+        next.contact.capture(&next.flow.velocities);
+        next.contact.prescribed().for_each(|(at, value)| next.flow.velocities[at] = value);
+
+        let positions = moved(&now.mesh, &next.flow, travel / 2.0);
+        let geometry = sound_geometry(&now.mesh, &positions)?;
+        let warmed = |(now, warming): (&f64, &f64)| now + warming * travel / 2.0;
+        let nodal: Vec<f64> = now.temperatures.iter().zip(&now.warming).map(warmed).collect();
+        let temperatures = at_points(&now.mesh, &nodal);
+        let nominal_strain = specimen.strain_at(stroke);
+        let instant = Instant {
+            material: self.material,
+            geometry: &geometry,
+            strains: &now.strains,
+            temperatures: &temperatures,
+            lead: travel / 2.0,
+            speed,
+            half_height: (specimen.height - stroke) / 2.0,
+            radius: specimen.diameter / 2.0 * (nominal_strain / 2.0).exp(),
+            friction: if let Friction::Shear(factor) = friction { factor } else { 0.0 },
+        };
+        let nominal_rate = speed / instant.half_height;
+        let typical = self.material.response(nominal_strain, nominal_rate, temperatures[0]).stress;
+        let pressure = now.flow.load / specimen.area_at(nominal_strain);
+        self.flow_solver.set_penalty(typical.max(pressure).max(0.1), instant.half_height);
+        let patches = equilibrate(&mut self.flow_solver, &instant, &positions, &mut next)?;
+
+        next.mesh.nodes = moved(&now.mesh, &next.flow, travel);
+        sound_geometry(&now.mesh, &next.mesh.nodes)?;
+        for (strain, point) in next.strains.iter_mut().zip(&next.flow.points) {
+            *strain += travel * point.rate;
+        }
+        if let Some(solver) = self.heat_solver.as_mut().filter(|_| travel > 0.0) {
+            next.temperatures = solver
+                .step(&now.mesh, &instant, &next.flow, &patches, &now.temperatures)
+                .ok_or(Stop::NoEquilibrium)?;
+            let warming = |(after, before): (&f64, &f64)| (after - before) / travel;
+            next.warming = next.temperatures.iter().zip(&now.temperatures).map(warming).collect();
+        }
+        let point = LoadPoint {
+            time: drive.time_at(specimen, stroke),
+            stroke,
+            load: next.flow.load,
+            nominal_strain,
+            mean_temperature: self.ledger.mean(&temperatures),
+            centre_temperature: nodal[0],
+            surface_temperature: nodal[now.mesh.columns],
+        };
+        self.ledger.record(point, &instant, &next.flow);
+        self.state = State { stroke: end, speed, ..next };
+        Ok(())
+    }
+}
+
+/// Finds the flow and the contact that agree with each other.
+fn equilibrate(
+    solver: &mut FlowSolver,
+    instant: &Instant,
+    positions: &[[f64; 2]],
+    State { contact, flow, .. }: &mut State,
+) -> std::result::Result<Vec<Patch>, Stop> {
+    let mut passes = 0;
+    loop {
+        let patches = contact.patches(positions);
+        let solved = solver.solve(instant, contact.prescribed(), &patches, flow);
+        let unusable = flow.points.iter().position(|at| at.stress.is_nan() || at.stress <= 0.0);
+        if let Some(index) = unusable {
+            let [strain, rate, temperature] = instant.conditions(index, &flow.points[index]);
+            return Err(Stop::NonPositiveStress { strain, rate, temperature });
+        }
+        solved.ok_or(Stop::NoEquilibrium)?;
+        passes += 1;
+        let changed = contact.capture(&flow.velocities)
+            || (passes <= RELEASING_PASSES && contact.release(&flow.forces, flow.load));
+        if !changed {
+            return Ok(patches);
+        }
+    }
+}
+
+/// The nodes after the die has travelled on.
+fn moved(mesh: &Mesh, flow: &Flow, travel: f64) -> Vec<[f64; 2]> {
+    let pairs = mesh.nodes.iter().zip(flow.velocities.as_chunks().0);
+    pairs.map(|([r, z], [radial, axial])| [r + travel * radial, z + travel * axial]).collect()
+}
+
+fn sound_geometry(mesh: &Mesh, positions: &[[f64; 2]]) -> std::result::Result<Vec<Geometry>, Stop> {
+    geometries(&mesh.elements, positions).map_err(|element| {
+        let [radius, height] = positions[mesh.elements[element][2]];
+        Stop::MeshDistorted { radius, height }
+    })
+}
+
+/// Nodal values at the Gauss points.
+fn at_points(mesh: &Mesh, nodal: &[f64]) -> Vec<f64> {
+    let shapes: [[f64; 4]; POINTS] = std::array::from_fn(shapes);
+    let element = |nodes: &[usize; 4]| shapes.map(|at| dot(&at, &nodes.map(|node| nodal[node])));
+    mesh.elements.iter().flat_map(element).collect()
+}
