@@ -28,7 +28,7 @@ pub(super) struct Contact {
     touching: Vec<bool>,
     /// The axial velocity at which each node ends the step on the die. The die's own is -1.
     landing: Vec<f64>,
-    sticking: bool,
+    pub sticking: bool,
 }
 
 impl Contact {

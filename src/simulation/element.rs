@@ -15,16 +15,39 @@ pub(super) type Nodal = [f64; 8];
 pub(super) type Deviator = [f64; 3];
 
 pub(super) const INVERSE_ROOT_3: f64 = 0.577_350_269_189_625_8;
-const CORNERS: [[f64; 2]; 4] = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
+/// In natural coordinates. The Gauss points lie in the same order.
+pub(super) const CORNERS: [[f64; 2]; 4] = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
 
 pub(super) fn dot<const N: usize>(a: &[f64; N], b: &[f64; N]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-/// The nodes' shape functions at a Gauss point.
-pub(super) fn shapes(point: usize) -> [f64; 4] {
-    let [xi, eta] = CORNERS[point].map(|sign| sign * INVERSE_ROOT_3);
+fn gauss_point(point: usize) -> [f64; 2] {
+    CORNERS[point].map(|sign| sign * INVERSE_ROOT_3)
+}
+
+/// The nodes' shape functions at natural coordinates.
+pub(super) fn shapes_at([xi, eta]: [f64; 2]) -> [f64; 4] {
     CORNERS.map(|[a, b]| (1.0 + a * xi) * (1.0 + b * eta) / 4.0)
+}
+
+/// The same at a Gauss point.
+pub(super) fn shapes(point: usize) -> [f64; 4] {
+    shapes_at(gauss_point(point))
+}
+
+/// Their derivatives by each natural coordinate.
+fn shape_slopes([xi, eta]: [f64; 2]) -> [[f64; 4]; 2] {
+    [
+        CORNERS.map(|[a, b]| a * (1.0 + b * eta) / 4.0),
+        CORNERS.map(|[a, b]| b * (1.0 + a * xi) / 4.0),
+    ]
+}
+
+/// The derivatives of radius, then of height, by each natural coordinate.
+pub(super) fn jacobian(corners: &[[f64; 2]; 4], natural: [f64; 2]) -> [[f64; 2]; 2] {
+    let slopes = shape_slopes(natural);
+    from_fn(|axis| slopes.map(|by| dot(&by, &corners.map(|corner| corner[axis]))))
 }
 
 /// One Gauss point.
@@ -46,23 +69,22 @@ pub(super) struct Geometry {
     pub volume: f64,
     /// Nodal velocities to the rate of change of that volume.
     pub dilatation: Nodal,
+    /// The least Jacobian over the mean: 1 for a parallelogram, and 0 as it turns inside out.
+    pub evenness: f64,
 }
 
 impl Geometry {
     /// `None` if the element is inside out at a Gauss point.
     pub fn new(corners: [[f64; 2]; 4]) -> Option<Self> {
-        let (radii, heights) = (corners.map(|[r, _]| r), corners.map(|[_, z]| z));
-        let (mut dilatation, mut sound) = ([0.0; 8], true);
+        let radii = corners.map(|[radius, _]| radius);
+        let (mut dilatation, mut jacobians) = ([0.0; 8], [0.0; POINTS]);
         let points: [PointGeometry; POINTS] = from_fn(|point| {
-            let [xi, eta] = CORNERS[point].map(|sign| sign * INVERSE_ROOT_3);
-            let by_xi = CORNERS.map(|[a, b]| a * (1.0 + b * eta) / 4.0);
-            let by_eta = CORNERS.map(|[a, b]| b * (1.0 + a * xi) / 4.0);
-            let (r_xi, r_eta) = (dot(&by_xi, &radii), dot(&by_eta, &radii));
-            let (z_xi, z_eta) = (dot(&by_xi, &heights), dot(&by_eta, &heights));
+            let [by_xi, by_eta] = shape_slopes(gauss_point(point));
+            let [[r_xi, r_eta], [z_xi, z_eta]] = jacobian(&corners, gauss_point(point));
             let jacobian = r_xi * z_eta - r_eta * z_xi;
             let shapes = shapes(point);
             let radius = dot(&shapes, &radii);
-            sound &= jacobian > 0.0 && radius > 0.0;
+            jacobians[point] = jacobian;
             let volume = TAU * radius * jacobian;
             let (per_jacobian, per_radius) = (1.0 / jacobian, 1.0 / radius);
             let gradients: [[f64; 2]; 4] = from_fn(|node| {
@@ -85,7 +107,10 @@ impl Geometry {
             PointGeometry { volume, gradients, deviator }
         });
         let volume = points.iter().map(|point| point.volume).sum();
-        sound.then_some(Self { points, volume, dilatation })
+        let least = jacobians.into_iter().fold(f64::INFINITY, f64::min);
+        let evenness = least * POINTS as f64 / jacobians.iter().sum::<f64>();
+        let sound = least > 0.0 && points.iter().all(|point| point.volume > 0.0);
+        sound.then_some(Self { points, volume, dilatation, evenness })
     }
 }
 
@@ -99,4 +124,9 @@ pub(super) fn geometries(
         all.push(Geometry::new(element.map(|node| nodes[node])).ok_or(index)?);
     }
     Ok(all)
+}
+
+/// That of the least even element.
+pub(super) fn least_evenness(geometry: &[Geometry]) -> f64 {
+    geometry.iter().map(|element| element.evenness).fold(1.0, f64::min)
 }

@@ -1,11 +1,9 @@
 //! Keeps the results while a test runs.
 
-use super::element::{POINTS, geometries};
-use super::flow::{Flow, Instant};
-use super::stepping::State;
-use super::{
-    Effort, Fields, LoadPoint, Mesh, Outside, Simulation, SimulationSettings, Stop, Summary,
-};
+use super::element::POINTS;
+use super::flow::Instant;
+use super::state::{State, weighted_mean};
+use super::{Effort, Fields, LoadPoint, Outside, Simulation, SimulationSettings, Stop, Summary};
 use crate::model::{self, Interval, Range};
 
 /// The method's own error must not carry a test at the edge of the tested rates over that edge.
@@ -13,59 +11,41 @@ const RATE_SLACK: f64 = 1.005;
 
 pub(super) struct Ledger {
     history: Vec<LoadPoint>,
-    /// Of each Gauss point at the start, mm³.
-    volumes: Vec<f64>,
+    /// mm³.
+    first_volume: f64,
     tested: Option<Range>,
-    /// Those ever raised at each Gauss point.
-    flags: Vec<i32>,
     /// Plastic work inside the tested range and outside it.
     work: [f64; 2],
 }
 
-fn point_volumes(mesh: &Mesh) -> Vec<f64> {
-    let geometry = geometries(&mesh.elements, &mesh.nodes).expect("only sound meshes are kept");
-    geometry.iter().flat_map(|element| element.points.map(|point| point.volume)).collect()
-}
-
-fn weighted_mean(values: impl IntoIterator<Item = f64>, weights: &[f64]) -> f64 {
-    let sum: f64 = values.into_iter().zip(weights).map(|(value, weight)| value * weight).sum();
-    sum / weights.iter().sum::<f64>()
-}
-
 impl Ledger {
-    pub fn new(mesh: &Mesh, tested: Option<Range>) -> Self {
-        let volumes = point_volumes(mesh);
+    pub fn new(start: &State, tested: Option<Range>) -> Self {
         let widened = |range: Range| Range {
             strain: Interval { min: 0.0, ..range.strain },
             rate: Interval { min: range.rate.min / RATE_SLACK, max: range.rate.max * RATE_SLACK },
             ..range
         };
-        let (flags, tested) = (vec![0; volumes.len()], tested.map(widened));
-        Self { history: Vec::new(), volumes, tested, flags, work: [0.0; 2] }
+        let (first_volume, tested) = (start.volume(), tested.map(widened));
+        Self { history: Vec::new(), first_volume, tested, work: [0.0; 2] }
     }
 
-    /// The mean over the specimen of values at the Gauss points.
-    pub fn mean(&self, values: &[f64]) -> f64 {
-        // From the first, so that a uniform field comes out exactly.
-        values[0] + weighted_mean(values.iter().map(|value| value - values[0]), &self.volumes)
-    }
-
-    pub fn record(&mut self, load: LoadPoint, instant: &Instant, flow: &Flow) {
+    /// Enters a solved instant, and raises the state's range flags.
+    pub fn record(&mut self, load: LoadPoint, instant: &Instant, state: &mut State) {
         self.history.push(load);
         let Some(tested) = self.tested else { return };
-        for (index, point) in flow.points.iter().enumerate() {
+        for (index, point) in state.flow.points.iter().enumerate() {
             let [strain, rate, temperature] = instant.conditions(index, point);
             let flags = tested.flags(strain, rate, temperature);
-            self.flags[index] |= flags.0;
+            state.flags[index] |= flags.0;
             self.work[usize::from(!flags.is_inside())] +=
-                self.volumes[index] * point.stress * point.rate * instant.lead;
+                state.volumes[index] * point.stress * point.rate * instant.lead;
         }
     }
 
-    fn outside(&self) -> Outside {
+    fn outside(&self, state: &State) -> Outside {
         let percent = |mask: i32| {
-            let raised = self.flags.iter().map(|flags| f64::from(flags & mask != 0));
-            100.0 * weighted_mean(raised, &self.volumes)
+            let raised = state.flags.iter().map(|flags| f64::from(flags & mask != 0));
+            100.0 * weighted_mean(raised, &state.volumes)
         };
         let [inside, outside] = self.work;
         Outside {
@@ -79,12 +59,13 @@ impl Ledger {
         }
     }
 
-    fn fields(&self, State { strains, temperatures, flow, speed, .. }: &State) -> Fields {
+    fn fields(state: &State) -> Fields {
+        let State { volumes, strains, flags, temperatures, flow, speed, .. } = state;
         let by_element = |value: &dyn Fn(usize) -> f64| {
             let mean = |(element, volumes): (usize, &[f64])| {
                 weighted_mean((POINTS * element..POINTS * (element + 1)).map(value), volumes)
             };
-            self.volumes.chunks(POINTS).enumerate().map(mean).collect()
+            volumes.chunks(POINTS).enumerate().map(mean).collect()
         };
         let any = |flags: &[i32]| flags.iter().fold(0, |any, flags| any | flags);
         Fields {
@@ -92,7 +73,7 @@ impl Ledger {
             rate: by_element(&|point| speed * flow.points[point].rate),
             stress: by_element(&|point| flow.points[point].stress),
             mean_stress: flow.mean_stresses.clone(),
-            range_flags: self.flags.chunks(POINTS).map(any).collect(),
+            range_flags: flags.chunks(POINTS).map(any).collect(),
             temperature: temperatures.clone(),
             velocity: flow.velocities.chunks(2).map(|v| [speed * v[0], speed * v[1]]).collect(),
         }
@@ -105,27 +86,25 @@ impl Ledger {
         stop: Option<Stop>,
         effort: Effort,
     ) -> Simulation {
-        let fields = self.fields(&state);
-        let State { mesh, stroke, contact, strains, .. } = state;
+        let fields = Self::fields(&state);
+        let State { ref mesh, stroke, ref contact, .. } = state;
         let radius_of = |node: usize| mesh.nodes[node][0];
         let contact_radius = Interval::around(contact.touching_nodes().map(radius_of)).max;
         let strain = Interval::around(fields.strain.iter().copied());
-        let volume_ratio =
-            point_volumes(&mesh).iter().sum::<f64>() / self.volumes.iter().sum::<f64>();
         let summary = Summary {
             reduction: stroke / settings.specimen.height,
             height: settings.specimen.height - stroke,
             barrel_diameter: 2.0 * Interval::around((0..mesh.nodes.len()).map(radius_of)).max,
             contact_diameter: 2.0 * contact_radius,
-            folded: (contact_radius - radius_of(mesh.nodes.len() - 1)).max(0.0),
-            mean_strain: self.mean(&strains),
+            folded: (contact_radius - state.rim_radius()).max(0.0),
+            mean_strain: state.mean(&state.strains),
             peak_strain: strain.max,
             least_strain: strain.min,
             peak_temperature: Interval::around(fields.temperature.iter().copied()).max,
-            volume_change_percent: 100.0 * (volume_ratio - 1.0),
-            outside_tested_range: self.tested.map(|_| self.outside()),
+            volume_change_percent: 100.0 * (state.volume() / self.first_volume - 1.0),
+            outside_tested_range: self.tested.map(|_| self.outside(&state)),
         };
         let (settings, history) = (settings.clone(), self.history);
-        Simulation { settings, stop, history, summary, mesh, fields, effort }
+        Simulation { settings, stop, history, summary, mesh: state.mesh, fields, effort }
     }
 }

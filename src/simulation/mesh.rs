@@ -3,9 +3,13 @@
 use serde::Serialize;
 
 use super::Specimen;
+use super::drive::interpolate;
 
 /// Elements start this much taller than wide, since the test flattens them.
 const TALLNESS: f64 = 1.5;
+/// At the die's edge, where the flow is sharpest and the side folds, elements are smaller than the
+/// mean by these shares, in width and in height.
+const GRADING: [f64; 2] = [0.4, 0.6];
 
 /// A grid of quadrilaterals, from the axis outwards and from the mid-plane up to the die.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -21,17 +25,35 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// An even grid of about `elements` elements.
+    /// A grid of about `elements` elements.
     pub fn new(specimen: Specimen, elements: usize) -> Self {
         let columns_per_row = TALLNESS * specimen.diameter / specimen.height;
         let rows = ((elements as f64 / columns_per_row).sqrt().round() as usize).max(2);
         let columns = ((elements as f64 / rows as f64).round() as usize).max(2);
+        let radius = specimen.diameter / 2.0;
+        Self::within(columns, rows, &[[radius, specimen.height / 2.0], [radius, 0.0]], 1.0)
+    }
+
+    /// A grid between the axis and a side that descends from the die's edge to the mid-plane.
+    /// With a `bend` of 1 rows divide the side by its length; with 0 they are level.
+    pub(super) fn within(columns: usize, rows: usize, side: &[[f64; 2]], bend: f64) -> Self {
+        let (radii, heights): (Vec<f64>, Vec<f64>) = side.iter().map(|&[r, z]| (r, z)).unzip();
+        let mut arcs = vec![0.0];
+        for (index, pair) in side.windows(2).enumerate() {
+            let [outwards, down] = [0, 1].map(|axis| pair[1][axis] - pair[0][axis]);
+            arcs.push(arcs[index] + down.hypot(bend * outwards));
+        }
+        let graded = |axis: usize, index: usize, count: usize| {
+            let even = index as f64 / count as f64;
+            even + GRADING[axis] * even * (1.0 - even)
+        };
         let node = |index: usize| {
-            let (row, column) = (index / (columns + 1), index % (columns + 1));
-            [
-                specimen.diameter / 2.0 * (column as f64 / columns as f64),
-                specimen.height / 2.0 * (row as f64 / rows as f64),
-            ]
+            let out = graded(0, index % (columns + 1), columns);
+            let up = graded(1, index / (columns + 1), rows);
+            let arc = (1.0 - up) * arcs[arcs.len() - 1];
+            let on_axis = up * heights[0];
+            let on_side = if up == 0.0 { 0.0 } else { interpolate(&arcs, &heights, arc) };
+            [out * interpolate(&arcs, &radii, arc), on_axis + out * (on_side - on_axis)]
         };
         let element = |index: usize| {
             let first = index + index / columns;
@@ -43,6 +65,11 @@ impl Mesh {
             nodes: (0..(rows + 1) * (columns + 1)).map(node).collect(),
             elements: (0..rows * columns).map(element).collect(),
         }
+    }
+
+    /// Where an element's nodes are.
+    pub fn corners(&self, element: usize) -> [[f64; 2]; 4] {
+        self.elements[element].map(|node| self.nodes[node])
     }
 
     /// The nodes on the axis.

@@ -12,9 +12,11 @@ mod heat;
 mod ledger;
 mod material;
 mod mesh;
+mod remesh;
 mod results;
 mod settings;
 mod sparse;
+mod state;
 mod stepping;
 mod write;
 

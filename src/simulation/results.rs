@@ -132,13 +132,15 @@ pub struct Effort {
     pub iterations: usize,
     /// Those of them that needed a new matrix.
     pub factorisations: usize,
+    /// How often a distorted mesh was replaced.
+    pub remeshings: usize,
 }
 
 /// Why a simulation ended early.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(tag = "cause", rename_all = "snake_case")]
 pub enum Stop {
-    /// An element would turn inside out.
+    /// An element would turn inside out, and a new mesh does not help.
     MeshDistorted {
         /// Its distance from the axis, mm.
         radius: f64,

@@ -1,11 +1,13 @@
 //! The test, step by step. Each step is solved once, in its middle, on the shape that the last
 //! velocities predict there; that is second order in the step and keeps the volume.
 
-use super::contact::{Contact, Patch};
-use super::element::{Geometry, POINTS, dot, geometries, shapes};
+use super::contact::Patch;
+use super::element::{Geometry, POINTS, dot, geometries, least_evenness, shapes};
 use super::flow::{Flow, FlowSolver, Instant};
 use super::heat::HeatSolver;
 use super::ledger::Ledger;
+use super::remesh::remeshed;
+use super::state::State;
 use super::{FlowStress, Friction, LoadPoint, Mesh, Simulation, SimulationSettings, Stop};
 use crate::Result;
 
@@ -16,25 +18,8 @@ const STEP_GROWTH: f64 = 1.3;
 const SHORTEST_STEP: f64 = 0.02;
 /// Nodes may leave the die in this many solves of a step, so that contact cannot cycle.
 const RELEASING_PASSES: usize = 3;
-
-/// The specimen between steps.
-#[derive(Clone)]
-pub(super) struct State {
-    /// mm.
-    pub stroke: f64,
-    pub mesh: Mesh,
-    /// At each Gauss point.
-    pub strains: Vec<f64>,
-    /// At each node.
-    pub temperatures: Vec<f64>,
-    /// At each node, per mm of die travel, in the last step.
-    warming: Vec<f64>,
-    pub contact: Contact,
-    /// The last one found.
-    pub flow: Flow,
-    /// Of one die towards the mid-plane when that was found, mm/s.
-    pub speed: f64,
-}
+/// A mesh is replaced when its least even element has fallen to this share of what it began with.
+const WORN: f64 = 0.2;
 
 struct Test<'a> {
     material: &'a dyn FlowStress,
@@ -42,6 +27,8 @@ struct Test<'a> {
     flow_solver: FlowSolver,
     heat_solver: Option<HeatSolver>,
     state: State,
+    /// Of the least even element: when the mesh was new, and now.
+    evenness: [f64; 2],
     ledger: Ledger,
 }
 
@@ -56,24 +43,16 @@ pub fn simulate(material: &dyn FlowStress, settings: &SimulationSettings) -> Res
 
 impl<'a> Test<'a> {
     fn new(material: &'a dyn FlowStress, settings: &'a SimulationSettings) -> Self {
-        let mesh = Mesh::new(settings.specimen, settings.elements);
-        let heat_solver = |heating| HeatSolver::new(&mesh, heating, settings.temperature);
+        let state = State::new(settings);
+        let heat_solver = |heating| HeatSolver::new(&state.mesh, heating, settings.temperature);
         Self {
             material,
             settings,
-            flow_solver: FlowSolver::new(&mesh),
+            flow_solver: FlowSolver::new(&state.mesh),
             heat_solver: settings.heating.map(heat_solver),
-            ledger: Ledger::new(&mesh, material.tested()),
-            state: State {
-                stroke: 0.0,
-                strains: vec![0.0; POINTS * mesh.elements.len()],
-                temperatures: vec![settings.temperature; mesh.nodes.len()],
-                warming: vec![0.0; mesh.nodes.len()],
-                contact: Contact::new(&mesh, settings.friction == Friction::Sticking),
-                flow: Flow::uniform(&mesh, settings.specimen.height / 2.0),
-                speed: 0.0,
-                mesh,
-            },
+            evenness: [1.0; 2],
+            ledger: Ledger::new(&state, material.tested()),
+            state,
         }
     }
 
@@ -89,12 +68,20 @@ impl<'a> Test<'a> {
             let count = (left / step).ceil();
             let end =
                 if count > 1.0 { specimen.stroke_at(strain + left / count) } else { last_stroke };
-            match self.step(end, self.speed_over(self.state.stroke, end)) {
+            let (speed, [new, now]) = (self.speed_over(self.state.stroke, end), self.evenness);
+            let renewed = now < WORN * new && self.step_remeshed(end, speed);
+            let mut outcome = if renewed { Ok(()) } else { self.step(end, speed) };
+            let last_try = step / 2.0 < SHORTEST_STEP * longest;
+            let distorted = matches!(outcome, Err(Stop::MeshDistorted { .. }));
+            if last_try && distorted && self.step_remeshed(end, speed) {
+                outcome = Ok(());
+            }
+            match outcome {
                 Ok(()) => {
                     self.flow_solver.effort.steps += 1;
                     step = longest.min(STEP_GROWTH * step);
                 }
-                Err(stop) if step / 2.0 < SHORTEST_STEP * longest => return Err(stop),
+                Err(stop) if last_try => return Err(stop),
                 Err(_) => step /= 2.0,
             }
         }
@@ -107,6 +94,19 @@ impl<'a> Test<'a> {
     fn speed_over(&self, first: f64, last: f64) -> f64 {
         let time_at = |stroke| self.settings.drive.time_at(self.settings.specimen, stroke);
         (last - first) / 2.0 / (time_at(last) - time_at(first))
+    }
+
+    /// As [`step`](Self::step), on a new mesh. Did it succeed?
+    fn step_remeshed(&mut self, end: f64, speed: f64) -> bool {
+        let Some(fresh) = remeshed(&self.state) else { return false };
+        let worn = std::mem::replace(&mut self.state, fresh);
+        if self.step(end, speed).is_err() {
+            self.state = worn;
+            return false;
+        }
+        self.evenness[0] = self.evenness[1];
+        self.flow_solver.effort.remeshings += 1;
+        true
     }
 
     /// Goes on to the stroke `end`, or only finds the load if that is the present one. A failure
@@ -143,7 +143,7 @@ impl<'a> Test<'a> {
         let patches = equilibrate(&mut self.flow_solver, &instant, &positions, &mut next)?;
 
         next.mesh.nodes = moved(&now.mesh, &next.flow, travel);
-        sound_geometry(&now.mesh, &next.mesh.nodes)?;
+        let after = sound_geometry(&now.mesh, &next.mesh.nodes)?;
         for (strain, point) in next.strains.iter_mut().zip(&next.flow.points) {
             *strain += travel * point.rate;
         }
@@ -159,11 +159,12 @@ impl<'a> Test<'a> {
             stroke,
             load: next.flow.load,
             nominal_strain,
-            mean_temperature: self.ledger.mean(&temperatures),
+            mean_temperature: now.mean(&temperatures),
             centre_temperature: nodal[0],
             surface_temperature: nodal[now.mesh.columns],
         };
-        self.ledger.record(point, &instant, &next.flow);
+        self.ledger.record(point, &instant, &mut next);
+        self.evenness[1] = least_evenness(&after);
         self.state = State { stroke: end, speed, ..next };
         Ok(())
     }

@@ -234,9 +234,10 @@ impl fmt::Display for Report<'_> {
         if let Some(outside) = self.summary.outside_tested_range {
             row(out, "Tested range", outside_in_words(outside))?;
         }
-        let Effort { steps, iterations, .. } = self.effort;
+        let Effort { steps, iterations, remeshings, .. } = self.effort;
         let solution = format!(
-            "{} elements, {steps} steps, {iterations} Newton iterations; volume {:+.3} %",
+            "{} elements, {steps} steps, {iterations} Newton iterations, {remeshings} new \
+             meshes; volume {:+.3} %",
             self.elements, self.summary.volume_change_percent
         );
         row(out, "Solution", solution)?;
