@@ -37,6 +37,7 @@ pub(super) fn shapes(point: usize) -> [f64; 4] {
 }
 
 /// Their derivatives by each natural coordinate.
+#[inline(always)]
 fn shape_slopes([xi, eta]: [f64; 2]) -> [[f64; 4]; 2] {
     [
         CORNERS.map(|[a, b]| a * (1.0 + b * eta) / 4.0),
@@ -45,88 +46,86 @@ fn shape_slopes([xi, eta]: [f64; 2]) -> [[f64; 4]; 2] {
 }
 
 /// The derivatives of radius, then of height, by each natural coordinate.
+#[inline(always)]
 pub(super) fn jacobian(corners: &[[f64; 2]; 4], natural: [f64; 2]) -> [[f64; 2]; 2] {
     let slopes = shape_slopes(natural);
-    from_fn(|axis| slopes.map(|by| dot(&by, &corners.map(|corner| corner[axis]))))
+    let mut sums = [[0.0; 2]; 2];
+    for (node, corner) in corners.iter().enumerate() {
+        for (sum, coordinate) in sums.iter_mut().zip(corner) {
+            *sum = [sum[0] + slopes[0][node] * coordinate, sum[1] + slopes[1][node] * coordinate];
+        }
+    }
+    sums
 }
 
 /// One Gauss point.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct PointGeometry {
     /// Of the whole ring that it stands for, mm³.
     pub volume: f64,
-    /// Of each shape function, by radius and by height.
-    pub gradients: [[f64; 2]; 4],
+    /// Of the shape functions: by radius, then by height.
+    pub gradients: [[f64; 4]; 2],
     /// Nodal velocities to the [`Deviator`].
     pub deviator: [Nodal; 3],
 }
 
 /// One element.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Geometry {
     pub points: [PointGeometry; POINTS],
     /// mm³.
     pub volume: f64,
     /// Nodal velocities to the rate of change of that volume.
     pub dilatation: Nodal,
-    /// The least Jacobian over the mean: 1 for a parallelogram, and 0 as it turns inside out.
-    pub evenness: f64,
+}
+
+/// The determinant of the [`jacobian`], and the radius, at each Gauss point.
+fn areas_and_radii(corners: &[[f64; 2]; 4]) -> [[f64; 2]; POINTS] {
+    from_fn(|point| {
+        let [[r_xi, r_eta], [z_xi, z_eta]] = jacobian(corners, gauss_point(point));
+        [r_xi * z_eta - r_eta * z_xi, dot(&shapes(point), &corners.map(|[radius, _]| radius))]
+    })
+}
+
+/// Of the ring that each Gauss point stands for, mm³.
+pub(super) fn volumes(corners: &[[f64; 2]; 4]) -> [f64; POINTS] {
+    areas_and_radii(corners).map(|[area, radius]| TAU * radius * area)
+}
+
+/// The least Jacobian over the mean: 1 for a parallelogram, and 0 if the element is inside out.
+pub(super) fn evenness(corners: &[[f64; 2]; 4]) -> f64 {
+    let points = areas_and_radii(corners);
+    if !points.as_flattened().iter().all(|&size| size > 0.0) {
+        return 0.0;
+    }
+    let areas = points.map(|[area, _]| area);
+    areas.into_iter().fold(f64::INFINITY, f64::min) * POINTS as f64 / areas.iter().sum::<f64>()
 }
 
 impl Geometry {
-    /// `None` if the element is inside out at a Gauss point.
-    pub fn new(corners: [[f64; 2]; 4]) -> Option<Self> {
-        let radii = corners.map(|[radius, _]| radius);
-        let (mut dilatation, mut jacobians) = ([0.0; 8], [0.0; POINTS]);
-        let points: [PointGeometry; POINTS] = from_fn(|point| {
+    /// Takes a new shape, which must not be inside out.
+    pub fn reshape(&mut self, corners: &[[f64; 2]; 4]) {
+        (self.volume, self.dilatation) = (0.0, [0.0; 8]);
+        for (point, [area, radius]) in areas_and_radii(corners).into_iter().enumerate() {
             let [by_xi, by_eta] = shape_slopes(gauss_point(point));
-            let [[r_xi, r_eta], [z_xi, z_eta]] = jacobian(&corners, gauss_point(point));
-            let jacobian = r_xi * z_eta - r_eta * z_xi;
-            let shapes = shapes(point);
-            let radius = dot(&shapes, &radii);
-            jacobians[point] = jacobian;
-            let volume = TAU * radius * jacobian;
-            let (per_jacobian, per_radius) = (1.0 / jacobian, 1.0 / radius);
-            let gradients: [[f64; 2]; 4] = from_fn(|node| {
-                [
-                    (z_eta * by_xi[node] - z_xi * by_eta[node]) * per_jacobian,
-                    (r_xi * by_eta[node] - r_eta * by_xi[node]) * per_jacobian,
-                ]
-            });
-            let mut deviator = [[0.0; 8]; 3];
-            for (node, [by_r, by_z]) in gradients.into_iter().enumerate() {
+            let [[r_xi, r_eta], [z_xi, z_eta]] = jacobian(corners, gauss_point(point));
+            let (shapes, at) = (shapes(point), &mut self.points[point]);
+            let (per_area, per_radius) = (1.0 / area, 1.0 / radius);
+            at.volume = TAU * radius * area;
+            self.volume += at.volume;
+            for node in 0..4 {
+                let by_r = (z_eta * by_xi[node] - z_xi * by_eta[node]) * per_area;
+                let by_z = (r_xi * by_eta[node] - r_eta * by_xi[node]) * per_area;
                 let (hoop, radial, axial) = (shapes[node] * per_radius, 2 * node, 2 * node + 1);
-                deviator[0][radial] = -(by_r + hoop) / 3.0;
-                deviator[0][axial] = 2.0 / 3.0 * by_z;
-                deviator[1][radial] = INVERSE_ROOT_3 * (by_r - hoop);
-                deviator[2][radial] = INVERSE_ROOT_3 * by_z;
-                deviator[2][axial] = INVERSE_ROOT_3 * by_r;
-                dilatation[radial] += volume * (by_r + hoop);
-                dilatation[axial] += volume * by_z;
+                (at.gradients[0][node], at.gradients[1][node]) = (by_r, by_z);
+                at.deviator[0][radial] = -1.0 / 3.0 * (by_r + hoop);
+                at.deviator[0][axial] = 2.0 / 3.0 * by_z;
+                at.deviator[1][radial] = INVERSE_ROOT_3 * (by_r - hoop);
+                at.deviator[2][radial] = INVERSE_ROOT_3 * by_z;
+                at.deviator[2][axial] = INVERSE_ROOT_3 * by_r;
+                self.dilatation[radial] += at.volume * (by_r + hoop);
+                self.dilatation[axial] += at.volume * by_z;
             }
-            PointGeometry { volume, gradients, deviator }
-        });
-        let volume = points.iter().map(|point| point.volume).sum();
-        let least = jacobians.into_iter().fold(f64::INFINITY, f64::min);
-        let evenness = least * POINTS as f64 / jacobians.iter().sum::<f64>();
-        let sound = least > 0.0 && points.iter().all(|point| point.volume > 0.0);
-        sound.then_some(Self { points, volume, dilatation, evenness })
+        }
     }
-}
-
-/// The geometry of every element, or the index of one that is inside out.
-pub(super) fn geometries(
-    elements: &[[usize; 4]],
-    nodes: &[[f64; 2]],
-) -> Result<Vec<Geometry>, usize> {
-    let mut all = Vec::with_capacity(elements.len());
-    for (index, element) in elements.iter().enumerate() {
-        all.push(Geometry::new(element.map(|node| nodes[node])).ok_or(index)?);
-    }
-    Ok(all)
-}
-
-/// That of the least even element.
-pub(super) fn least_evenness(geometry: &[Geometry]) -> f64 {
-    geometry.iter().map(|element| element.evenness).fold(1.0, f64::min)
 }

@@ -24,7 +24,7 @@ const PENALTY: f64 = 1e5;
 const LEAST_SENSITIVITY: f64 = 1e-4;
 /// Stands in for a stress that is not above zero, so that an iterate can pass through it. MPa.
 const LEAST_STRESS: f64 = 1e-3;
-/// Of the load: the power of the last correction, which is quadratic in the error.
+/// Of the load: the power of the next correction, which is quadratic in the error.
 const TOLERANCE: f64 = 1e-7;
 /// The same when the iterations run out, as they do where stress falls with rate.
 const LOOSE_TOLERANCE: f64 = 1e-4;
@@ -192,21 +192,14 @@ impl FlowSolver {
             if iteration < FRICTION_UPDATES {
                 flow.update_drags(instant, patches);
             }
-            // The last factorisation is good enough to tell that little is left to do.
-            let mut step = (iteration > 0).then(|| self.newton_step(flow));
-            step.take_if(|(_, power)| *power > TOLERANCE * flow.load);
-            let (correction, power) = match step {
-                Some(step) => step,
-                None => {
-                    self.factorise(instant, flow)?;
-                    self.newton_step(flow)
-                }
-            };
+            // The last factorisation is good enough to tell that nothing is left to do.
+            if iteration > 0 && self.newton_step(flow).1 <= TOLERANCE * flow.load {
+                return Some(());
+            }
+            self.factorise(instant, flow)?;
+            let (correction, power) = self.newton_step(flow);
             self.advance(instant, flow, &correction, power);
             remaining = power / flow.load;
-            if remaining <= TOLERANCE || remaining.is_nan() {
-                break;
-            }
         }
         (0.0..=LOOSE_TOLERANCE).contains(&remaining).then_some(())
     }
@@ -253,8 +246,8 @@ impl FlowSolver {
         flow.set_drags(instant, drags);
     }
 
+    #[inline(never)]
     fn factorise(&mut self, instant: &Instant, flow: &Flow) -> Option<()> {
-        self.effort.factorisations += 1;
         self.system.clear();
         for (element, geometry) in instant.geometry.iter().enumerate() {
             let bulk = self.penalty / geometry.volume;

@@ -1,7 +1,7 @@
 //! Deformation heating and conduction on the moving mesh: backward Euler with lumped capacities.
 
 use super::contact::Patch;
-use super::element::{POINTS, dot, shapes};
+use super::element::{POINTS, shapes};
 use super::flow::{Flow, Instant};
 use super::sparse::System;
 use super::{Heating, Mesh};
@@ -50,9 +50,9 @@ impl HeatSolver {
                     let held = heat_capacity * (before[nodes[i]] - self.die_temperature);
                     heats[nodes[i]] += shape * at.volume * (held + generated);
                     matrix[i][i] += shape * at.volume * heat_capacity;
-                    for (entry, other) in matrix[i].iter_mut().zip(&at.gradients) {
-                        *entry +=
-                            duration * conductivity * at.volume * dot(&at.gradients[i], other);
+                    for (j, entry) in matrix[i].iter_mut().enumerate() {
+                        let overlap: f64 = at.gradients.iter().map(|by| by[i] * by[j]).sum();
+                        *entry += duration * conductivity * at.volume * overlap;
                     }
                 }
             }

@@ -1,6 +1,7 @@
 //! What the simulation asks of a material.
 
 use crate::model::{Model, Range};
+use crate::units::HostUnits;
 use crate::volume::Response;
 
 /// A source of flow stress in MPa, C and 1/s.
@@ -16,8 +17,10 @@ pub trait FlowStress: Sync {
 
 impl FlowStress for Model {
     fn response(&self, strain: f64, rate: f64, temperature: f64) -> Response {
-        // The model may have been opened in a host's units.
         let units = self.volume.units();
+        if units == HostUnits::default() {
+            return self.volume.eval(strain, rate, temperature);
+        }
         let [_, to_rate, to_celsius] = units.conversions();
         let host = self.volume.eval(strain, to_rate.to_host(rate), to_celsius.to_host(temperature));
         let in_mpa = 1.0 / units.stress_per_mpa();

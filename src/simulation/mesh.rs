@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::Specimen;
 use super::drive::interpolate;
+use super::{Specimen, Stop, element};
 
 /// Elements start this much taller than wide, since the test flattens them.
 const TALLNESS: f64 = 1.5;
@@ -55,7 +55,7 @@ impl Mesh {
             let on_side = if up == 0.0 { 0.0 } else { interpolate(&arcs, &heights, arc) };
             [out * interpolate(&arcs, &radii, arc), on_axis + out * (on_side - on_axis)]
         };
-        let element = |index: usize| {
+        let nodes_of = |index: usize| {
             let first = index + index / columns;
             [first, first + 1, first + columns + 2, first + columns + 1]
         };
@@ -63,13 +63,29 @@ impl Mesh {
             columns,
             rows,
             nodes: (0..(rows + 1) * (columns + 1)).map(node).collect(),
-            elements: (0..rows * columns).map(element).collect(),
+            elements: (0..rows * columns).map(nodes_of).collect(),
         }
     }
 
     /// Where an element's nodes are.
     pub fn corners(&self, element: usize) -> [[f64; 2]; 4] {
         self.elements[element].map(|node| self.nodes[node])
+    }
+
+    /// Of each Gauss point, mm³.
+    pub(super) fn volumes(&self) -> Vec<f64> {
+        (0..self.elements.len()).flat_map(|index| element::volumes(&self.corners(index))).collect()
+    }
+
+    /// That of the least even element, from 1 down to 0, unless one is inside out.
+    pub(super) fn evenness(&self) -> Result<f64, Stop> {
+        (0..self.elements.len()).try_fold(1.0, |least: f64, index| {
+            let corners = self.corners(index);
+            let ([radius, height], evenness) = (corners[2], element::evenness(&corners));
+            (evenness > 0.0)
+                .then_some(least.min(evenness))
+                .ok_or(Stop::MeshDistorted { radius, height })
+        })
     }
 
     /// The nodes on the axis.

@@ -5,11 +5,9 @@ use std::array::from_fn;
 use super::Mesh;
 use super::contact::Contact;
 use super::drive::interpolate;
-use super::element::{
-    CORNERS, INVERSE_ROOT_3, POINTS, dot, geometries, jacobian, least_evenness, shapes, shapes_at,
-};
+use super::element::{CORNERS, INVERSE_ROOT_3, POINTS, dot, jacobian, shapes, shapes_at};
 use super::flow::Flow;
-use super::state::{State, point_volumes};
+use super::state::State;
 use crate::model::Interval;
 
 const NEWTON_STEPS: usize = 6;
@@ -90,11 +88,10 @@ fn new_mesh(old: &State) -> Option<(Mesh, f64)> {
     let volume = old.volume();
     let candidate = |bend: f64| {
         let mut mesh = Mesh::within(old.mesh.columns, old.mesh.rows, &side, bend);
-        let geometry = geometries(&mesh.elements, &mesh.nodes).ok()?;
-        let widening = (volume / geometry.iter().map(|element| element.volume).sum::<f64>()).sqrt();
+        let evenness = mesh.evenness().ok()?;
+        let widening = (volume / mesh.volumes().iter().sum::<f64>()).sqrt();
         mesh.nodes.iter_mut().for_each(|[radius, _]| *radius *= widening);
-        ((widening - 1.0).abs() <= MOST_WIDENING)
-            .then(|| (least_evenness(&geometry), mesh, widening))
+        ((widening - 1.0).abs() <= MOST_WIDENING).then_some((evenness, mesh, widening))
     };
     // Level rows are always sound, but cut the corner where the side leaves the die at a slant.
     let bent = candidate(1.0).filter(|(evenness, ..)| *evenness > LEAST_NEW_EVENNESS);
@@ -137,7 +134,7 @@ pub(super) fn remeshed(old: &State) -> Option<State> {
         stroke: old.stroke,
         speed: old.speed,
         rim: interpolate(&radii, &places, widening * old.rim_radius()),
-        volumes: point_volumes(&mesh)?,
+        volumes: mesh.volumes(),
         temperatures: at_nodes(&|node| old.temperatures[node]),
         warming: at_nodes(&|node| old.warming[node]),
         contact: Contact::new(&mesh, old.contact.sticking),

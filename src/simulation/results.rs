@@ -130,8 +130,6 @@ pub struct Effort {
     pub steps: usize,
     /// Newton iterations.
     pub iterations: usize,
-    /// Those of them that needed a new matrix.
-    pub factorisations: usize,
     /// How often a distorted mesh was replaced.
     pub remeshings: usize,
 }

@@ -2,8 +2,10 @@
 //! Its pattern never changes, so the ordering and the symbolic factorisation are found once.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::sparse::linalg::SupernodalThreshold;
 use faer::sparse::linalg::cholesky::{
-    LltRef, SymbolicCholesky, SymmetricOrdering, factorize_symbolic_cholesky,
+    CholeskySymbolicParams, LltRef, SymbolicCholesky, SymmetricOrdering,
+    factorize_symbolic_cholesky,
 };
 use faer::sparse::{SparseColMatRef, SymbolicSparseColMat};
 use faer::{Conj, MatMut, Par, Side};
@@ -47,7 +49,11 @@ impl<const N: usize> System<N> {
             pattern.as_ref(),
             Side::Upper,
             SymmetricOrdering::Amd,
-            Default::default(),
+            // Dense blocks pay from the default mesh up, sooner than faer expects.
+            CholeskySymbolicParams {
+                supernodal_flop_ratio_threshold: SupernodalThreshold(0.5),
+                ..Default::default()
+            },
         )
         .expect("the limit on elements keeps the factor small");
         let scratch = symbolic

@@ -1,7 +1,7 @@
 //! The specimen between steps.
 
 use super::contact::Contact;
-use super::element::{POINTS, geometries};
+use super::element::POINTS;
 use super::flow::Flow;
 use super::{Friction, Mesh, SimulationSettings};
 
@@ -29,12 +29,6 @@ pub(super) struct State {
     pub speed: f64,
 }
 
-/// Of each Gauss point, unless an element is inside out.
-pub(super) fn point_volumes(mesh: &Mesh) -> Option<Vec<f64>> {
-    let geometry = geometries(&mesh.elements, &mesh.nodes).ok()?;
-    Some(geometry.iter().flat_map(|element| element.points.map(|point| point.volume)).collect())
-}
-
 pub(super) fn weighted_mean(values: impl IntoIterator<Item = f64>, weights: &[f64]) -> f64 {
     let sum: f64 = values.into_iter().zip(weights).map(|(value, weight)| value * weight).sum();
     sum / weights.iter().sum::<f64>()
@@ -48,7 +42,7 @@ impl State {
         Self {
             stroke: 0.0,
             rim: mesh.columns as f64,
-            volumes: point_volumes(&mesh).expect("rectangles are sound"),
+            volumes: mesh.volumes(),
             strains: vec![0.0; points],
             flags: vec![0; points],
             temperatures: vec![settings.temperature; nodes],
@@ -62,7 +56,7 @@ impl State {
 
     /// Of the meshed half, as it is now, mm³.
     pub fn volume(&self) -> f64 {
-        point_volumes(&self.mesh).expect("only sound meshes are kept").iter().sum()
+        self.mesh.volumes().iter().sum()
     }
 
     /// The mean over the specimen of values at the Gauss points.

@@ -2,7 +2,7 @@
 //! velocities predict there; that is second order in the step and keeps the volume.
 
 use super::contact::Patch;
-use super::element::{Geometry, POINTS, dot, geometries, least_evenness, shapes};
+use super::element::{Geometry, POINTS, dot, shapes};
 use super::flow::{Flow, FlowSolver, Instant};
 use super::heat::HeatSolver;
 use super::ledger::Ledger;
@@ -27,6 +27,8 @@ struct Test<'a> {
     flow_solver: FlowSolver,
     heat_solver: Option<HeatSolver>,
     state: State,
+    /// In the middle of the step.
+    geometry: Vec<Geometry>,
     /// Of the least even element: when the mesh was new, and now.
     evenness: [f64; 2],
     ledger: Ledger,
@@ -50,6 +52,7 @@ impl<'a> Test<'a> {
             settings,
             flow_solver: FlowSolver::new(&state.mesh),
             heat_solver: settings.heating.map(heat_solver),
+            geometry: vec![Geometry::default(); state.mesh.elements.len()],
             evenness: [1.0; 2],
             ledger: Ledger::new(&state, material.tested()),
             state,
@@ -119,15 +122,18 @@ impl<'a> Test<'a> {
         next.contact.capture(&next.flow.velocities);
         next.contact.prescribed().for_each(|(at, value)| next.flow.velocities[at] = value);
 
-        let positions = moved(&now.mesh, &next.flow, travel / 2.0);
-        let geometry = sound_geometry(&now.mesh, &positions)?;
+        next.mesh.nodes = moved(&now.mesh, &next.flow, travel / 2.0);
+        next.mesh.evenness()?;
+        for (element, geometry) in self.geometry.iter_mut().enumerate() {
+            geometry.reshape(&next.mesh.corners(element));
+        }
         let warmed = |(now, warming): (&f64, &f64)| now + warming * travel / 2.0;
         let nodal: Vec<f64> = now.temperatures.iter().zip(&now.warming).map(warmed).collect();
         let temperatures = at_points(&now.mesh, &nodal);
         let nominal_strain = specimen.strain_at(stroke);
         let instant = Instant {
             material: self.material,
-            geometry: &geometry,
+            geometry: &self.geometry,
             strains: &now.strains,
             temperatures: &temperatures,
             lead: travel / 2.0,
@@ -140,10 +146,10 @@ impl<'a> Test<'a> {
         let typical = self.material.response(nominal_strain, nominal_rate, temperatures[0]).stress;
         let pressure = now.flow.load / specimen.area_at(nominal_strain);
         self.flow_solver.set_penalty(typical.max(pressure).max(0.1), instant.half_height);
-        let patches = equilibrate(&mut self.flow_solver, &instant, &positions, &mut next)?;
+        let patches = equilibrate(&mut self.flow_solver, &instant, &mut next)?;
 
         next.mesh.nodes = moved(&now.mesh, &next.flow, travel);
-        let after = sound_geometry(&now.mesh, &next.mesh.nodes)?;
+        let evenness = next.mesh.evenness()?;
         for (strain, point) in next.strains.iter_mut().zip(&next.flow.points) {
             *strain += travel * point.rate;
         }
@@ -164,7 +170,7 @@ impl<'a> Test<'a> {
             surface_temperature: nodal[now.mesh.columns],
         };
         self.ledger.record(point, &instant, &mut next);
-        self.evenness[1] = least_evenness(&after);
+        self.evenness[1] = evenness;
         self.state = State { stroke: end, speed, ..next };
         Ok(())
     }
@@ -174,12 +180,11 @@ impl<'a> Test<'a> {
 fn equilibrate(
     solver: &mut FlowSolver,
     instant: &Instant,
-    positions: &[[f64; 2]],
-    State { contact, flow, .. }: &mut State,
+    State { mesh, contact, flow, .. }: &mut State,
 ) -> std::result::Result<Vec<Patch>, Stop> {
     let mut passes = 0;
     loop {
-        let patches = contact.patches(positions);
+        let patches = contact.patches(&mesh.nodes);
         let solved = solver.solve(instant, contact.prescribed(), &patches, flow);
         let unusable = flow.points.iter().position(|at| at.stress.is_nan() || at.stress <= 0.0);
         if let Some(index) = unusable {
@@ -200,13 +205,6 @@ fn equilibrate(
 fn moved(mesh: &Mesh, flow: &Flow, travel: f64) -> Vec<[f64; 2]> {
     let pairs = mesh.nodes.iter().zip(flow.velocities.as_chunks().0);
     pairs.map(|([r, z], [radial, axial])| [r + travel * radial, z + travel * axial]).collect()
-}
-
-fn sound_geometry(mesh: &Mesh, positions: &[[f64; 2]]) -> std::result::Result<Vec<Geometry>, Stop> {
-    geometries(&mesh.elements, positions).map_err(|element| {
-        let [radius, height] = positions[mesh.elements[element][2]];
-        Stop::MeshDistorted { radius, height }
-    })
 }
 
 /// Nodal values at the Gauss points.
