@@ -246,7 +246,6 @@ impl FlowSolver {
         flow.set_drags(instant, drags);
     }
 
-    #[inline(never)]
     fn factorise(&mut self, instant: &Instant, flow: &Flow) -> Option<()> {
         self.system.clear();
         for (element, geometry) in instant.geometry.iter().enumerate() {

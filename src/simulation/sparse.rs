@@ -51,7 +51,7 @@ impl<const N: usize> System<N> {
             SymmetricOrdering::Amd,
             // Dense blocks pay from the default mesh up, sooner than faer expects.
             CholeskySymbolicParams {
-                supernodal_flop_ratio_threshold: SupernodalThreshold(0.5),
+                supernodal_flop_ratio_threshold: SupernodalThreshold::FORCE_SUPERNODAL,
                 ..Default::default()
             },
         )
