@@ -18,11 +18,14 @@ mod settings;
 mod sparse;
 mod state;
 mod stepping;
+mod stroke_file;
+mod table;
 mod write;
 
 pub use drive::{Drive, StrokeHistory};
-pub use material::FlowStress;
+pub use material::{FlowStress, MaterialFile};
 pub use mesh::Mesh;
 pub use results::{Effort, Fields, LoadPoint, Outside, Simulation, Stop, Summary};
 pub use settings::{Friction, Heating, MAX_ELEMENTS, SimulationSettings, Specimen};
 pub use stepping::simulate;
+pub use table::TableMaterial;

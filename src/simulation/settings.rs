@@ -134,6 +134,12 @@ impl SimulationSettings {
         }
     }
 
+    /// The reduction at the end of a recorded stroke, if that is the drive.
+    pub fn recorded_reduction(&self) -> Option<f64> {
+        let Drive::History(history) = &self.drive else { return None };
+        Some(history.last_stroke() / self.specimen.height)
+    }
+
     /// Refuses a test that cannot be.
     pub fn check(&self) -> Result<()> {
         let within = |option: &str, value: f64, least: f64, most: f64, unit: &str| {
@@ -148,6 +154,10 @@ impl SimulationSettings {
         within("--diameter", diameter, 0.1, 1e4, " mm")?;
         within("--height", height, 0.1, 1e4, " mm")?;
         within("--diameter over --height", diameter / height, 0.1, 50.0, "")?;
+        require!(
+            self.recorded_reduction().is_none_or(|recorded| recorded < 1.0),
+            "the stroke history goes further than the height of {height} mm; check --height"
+        );
         within("--reduction", self.reduction, 1e-4, MAX_REDUCTION, ", as a share of the height")?;
         within("--elements", self.elements as f64, 4.0, MAX_ELEMENTS as f64, "")?;
         within("--strain-step", self.strain_step, 1e-4, 0.05, "")?;

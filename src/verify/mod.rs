@@ -1,1 +1,227 @@
-//! The verify.
+//! The first paper's proof, on any alloy. A condition is left out with every curve at its
+//! temperature and at its rate. Its test is then simulated from the remaining curves: interpolated
+//! as DEFORM would (Scheme A), and fitted (Scheme B). See docs/simulation.md.
+
+mod measured;
+mod results;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use crate::curves::{Curve, Dataset, SmoothCurve, TestType};
+use crate::deform::Interpolation;
+use crate::error::require;
+use crate::fit::{FitSettings, fit, trusted_curves};
+use crate::law::Condition;
+use crate::law::table::complete_matrix;
+use crate::model::Interval;
+use crate::numeric::graded_strains;
+use crate::prepare::prepare;
+use crate::simulation::{
+    FlowStress, Heating, SimulationSettings, Specimen, TableMaterial, simulate,
+};
+use crate::training::{Progress, Step};
+use crate::{Error, Result};
+pub use measured::{FIRST_STRAIN, LoadSource, Measured, Reading};
+pub use results::{Outcome, Schemes, Score, Trial, Verification};
+
+/// More than DEFORM's maker advises, so that Scheme A loses nothing along strain.
+const TABLE_STRAINS: usize = 40;
+/// Temperatures this close (C), and rates this close (as a share), are the same condition.
+const SAME_TEMPERATURE: f64 = 0.5;
+const SAME_RATE: f64 = 0.005;
+
+/// How to fit and to simulate.
+#[derive(Clone, Debug, PartialEq)]
+pub struct VerifySettings {
+    /// Scheme B. Its preparation and its strains also serve Scheme A.
+    pub fit: FitSettings,
+    /// For a test without a recorded force; by default the first paper's.
+    pub specimen: Option<Specimen>,
+    /// Likewise; by default the factor that was removed from the curves, or else the paper's.
+    pub friction: Option<f64>,
+    /// By default as recorded, or else the paper's.
+    pub reduction: Option<f64>,
+    /// Puts heating back into curves from which it was removed, to meet a recorded force.
+    pub heating: Option<Heating>,
+    /// As in [`SimulationSettings`].
+    pub elements: usize,
+    /// As in [`SimulationSettings`].
+    pub strain_step: f64,
+}
+
+impl Default for VerifySettings {
+    fn default() -> Self {
+        Self {
+            fit: FitSettings::default(),
+            specimen: None,
+            friction: None,
+            reduction: None,
+            heating: None,
+            elements: SimulationSettings::ELEMENTS,
+            strain_step: SimulationSettings::STRAIN_STEP,
+        }
+    }
+}
+
+/// Whether a curve has the condition's temperature, and whether it has its rate.
+fn shares(curve: &Curve, condition: Condition) -> [bool; 2] {
+    [
+        (curve.temperature - condition.temperature).abs() <= SAME_TEMPERATURE,
+        (curve.rate / condition.rate - 1.0).abs() <= SAME_RATE,
+    ]
+}
+
+/// The conditions that have a curve, by temperature and then rate.
+pub fn measured_conditions(curves: &[Curve]) -> Vec<Condition> {
+    let mut conditions: Vec<Condition> = Vec::new();
+    for curve in curves {
+        if !conditions.iter().any(|&known| shares(curve, known) == [true; 2]) {
+            conditions.push(Condition { temperature: curve.temperature, rate: curve.rate });
+        }
+    }
+    conditions
+        .sort_by(|a, b| a.temperature.total_cmp(&b.temperature).then(a.rate.total_cmp(&b.rate)));
+    conditions
+}
+
+/// Those of them that, once left out, have curves on both sides in temperature and in rate.
+pub fn inner_conditions(curves: &[Curve]) -> Vec<Condition> {
+    let is_inner = |&condition: &Condition| {
+        let others = || curves.iter().filter(|curve| shares(curve, condition) == [false; 2]);
+        Interval::around(others().map(|curve| curve.temperature)).contains(condition.temperature)
+            && Interval::around(others().map(|curve| curve.rate)).contains(condition.rate)
+    };
+    measured_conditions(curves).into_iter().filter(is_inner).collect()
+}
+
+/// The conditions as a line per temperature.
+fn listed(conditions: &[Condition]) -> String {
+    let short = |x: f64| crate::numeric::significant(x, 5).to_string();
+    let line = |row: &[Condition]| {
+        let rates: Vec<String> = row.iter().map(|condition| short(condition.rate)).collect();
+        format!("\n  {} C: {} /s", short(row[0].temperature), rates.join(", "))
+    };
+    conditions.chunk_by(|a, b| a.temperature == b.temperature).map(line).collect()
+}
+
+/// Runs the proof at each of `conditions`, or without any at all inner conditions.
+pub fn verify(
+    data: &Dataset,
+    conditions: &[Condition],
+    settings: &VerifySettings,
+    progress: Progress,
+) -> Result<Verification> {
+    if let Some(curve) = data.curves.iter().find(|curve| curve.test_type != TestType::Cylinder) {
+        return Err(Error::Request(format!(
+            "verify simulates the compression of a cylinder, but the test at {} is of the type \
+             {:?}; use `flowstress compare` for such tests",
+            curve.label(),
+            curve.test_type
+        )));
+    }
+    let (Dataset { curves, mut notes, .. }, _) = prepare(data.clone(), &settings.fit.prepare)?;
+    let (measured, inner) = (measured_conditions(&curves), inner_conditions(&curves));
+    let chosen = if conditions.is_empty() { &inner } else { conditions };
+    require!(
+        !chosen.is_empty(),
+        "no condition has tests on both sides in temperature and in rate; give --temperature and \
+         --rate to verify one at an edge. There are curves at:{}",
+        listed(&measured)
+    );
+
+    // Every refusal that needs no fit comes before the first fit.
+    let mut tests = Vec::new();
+    for &wanted in chosen {
+        let held_out: Vec<&Curve> =
+            curves.iter().filter(|curve| shares(curve, wanted) == [true; 2]).collect();
+        require!(
+            !held_out.is_empty(),
+            "no curve was measured at {wanted}, so there is no load to compare with. There are \
+             curves at:{}",
+            listed(&measured)
+        );
+        let condition = Condition { temperature: held_out[0].temperature, rate: held_out[0].rate };
+        let remaining: Vec<&Curve> =
+            curves.iter().filter(|curve| shares(curve, condition) == [false; 2]).collect();
+        require!(
+            !remaining.is_empty(),
+            "every curve has the temperature or the rate of {condition}, so none is left; \
+             verify needs tests at several temperatures and several rates"
+        );
+        match Measured::of(&held_out, &remaining, settings)? {
+            Some(test) => tests.push((condition, test)),
+            None => notes.push(format!(
+                "{condition} is skipped: its test ends before strain {FIRST_STRAIN}"
+            )),
+        }
+    }
+    require!(
+        !tests.is_empty(),
+        "no chosen test has readings between strain {FIRST_STRAIN} and the end of the reduction"
+    );
+
+    let (done, total) = (AtomicUsize::new(0), tests.len());
+    let report = |done| progress(Step { stage: "fitting and simulating", done, total });
+    report(0);
+    let run = |(condition, (measured, test))| {
+        let outcome = trial(data, condition, measured, &test, &settings.fit);
+        report(done.fetch_add(1, Ordering::Relaxed) + 1);
+        outcome.map_err(|why| Error::Request(format!("with {condition} left out: {why}")))
+    };
+    let trials: Vec<Result<Trial>> = tests.into_par_iter().map(run).collect();
+    Ok(Verification::new(trials.into_iter().collect::<Result<_>>()?, notes))
+}
+
+fn trial(
+    data: &Dataset,
+    condition: Condition,
+    measured: Measured,
+    test: &SimulationSettings,
+    settings: &FitSettings,
+) -> Result<Trial> {
+    // Prepared on their own, since a correction may draw on neighbouring curves.
+    let mut remaining = data.clone();
+    remaining.curves.retain(|curve| shares(curve, condition) == [false; 2]);
+    let (remaining, _) = prepare(remaining, &settings.prepare)?;
+    let (curves, strains) = trusted_curves(&remaining.curves, settings, &mut Vec::new())?;
+    let settings = FitSettings { skip_validation: true, ..settings.clone() };
+    let model = fit(remaining, &settings, &|_| ())?.model;
+    let (linear, holes) = scheme_a_table(&curves, strains, Interpolation::Linear)?;
+    let (log, _) = scheme_a_table(&curves, strains, Interpolation::Log)?;
+
+    let outcome = |material: &dyn FlowStress| -> Result<Outcome> {
+        Ok(Outcome::new(simulate(material, test)?, &measured))
+    };
+    let (scheme_b, (scheme_a_linear, scheme_a_log)) =
+        rayon::join(|| outcome(&model), || rayon::join(|| outcome(&linear), || outcome(&log)));
+    Ok(Trial {
+        condition,
+        curves_left_out: data.curves.iter().filter(|c| shares(c, condition) != [false; 2]).count(),
+        curves_used: curves.len(),
+        strains,
+        holes,
+        test: test.clone(),
+        schemes: Schemes {
+            scheme_a_linear: scheme_a_linear?,
+            scheme_a_log: scheme_a_log?,
+            scheme_b: scheme_b?,
+        },
+        measured,
+    })
+}
+
+/// The curves as a careful user would enter them in DEFORM: over the same strains as the fit, flat
+/// before and after them, and with holes filled by the table's own rule. Also gives those holes.
+pub fn scheme_a_table(
+    curves: &[SmoothCurve],
+    strains: Interval,
+    interpolation: Interpolation,
+) -> Result<(TableMaterial, Vec<Condition>)> {
+    let nodes = graded_strains(strains.min, strains.max, TABLE_STRAINS);
+    let (mut table, holes) = complete_matrix(curves, &nodes, interpolation.readings()[0])?;
+    table.add_guard(0, 0.0);
+    table.add_guard(0, 2.0 * strains.max);
+    Ok((TableMaterial::new(table, interpolation), holes))
+}

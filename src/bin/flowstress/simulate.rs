@@ -1,17 +1,19 @@
 //! `flowstress simulate`.
 
+use std::collections::HashSet;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 use flowstress::numeric::significant;
 use flowstress::simulation::{
-    Drive, Effort, Friction, Heating, LoadPoint, Outside, Simulation, SimulationSettings, Specimen,
-    Stop, Summary, simulate,
+    Drive, Effort, Friction, Heating, LoadPoint, MaterialFile, Outside, Simulation,
+    SimulationSettings, Specimen, Stop, StrokeHistory, Summary, simulate,
 };
-use flowstress::{Error, Model, Result, files};
+use flowstress::{Error, Result, files};
 use serde::Serialize;
 
+use crate::options::KeyOptions;
 use crate::output::{self, row};
 
 /// Simulate the compression of a cylinder by finite elements
@@ -19,10 +21,10 @@ use crate::output::{self, row};
 #[command(
     allow_negative_numbers = true,
     group(ArgGroup::new("drive").required(true)),
-    after_help = "Examples:\n  flowstress simulate ti64.flow --temperature 900 --rate 1 -o load.csv --fields final.vtu\n  flowstress simulate ti64.flow --temperature 900 --speed 50 --heat-capacity 3.1 --conductivity 18"
+    after_help = "Examples:\n  flowstress simulate ti64.flow --temperature 900 --rate 1 -o load.csv --fields final.vtu\n  flowstress simulate ti64.flow --temperature 900 --speed 50 --heat-capacity 3.1 --conductivity 18\n  flowstress simulate material.key --temperature 900 --stroke test.csv --diameter 10 --height 15"
 )]
 pub struct Simulate {
-    /// A model file
+    /// A model file, or a DEFORM .KEY file to interpolate as DEFORM does
     model: PathBuf,
     /// Of the specimen and the dies at the start, in C
     #[arg(long)]
@@ -33,6 +35,9 @@ pub struct Simulate {
     /// Or at this speed, in mm/s
     #[arg(long, group = "drive")]
     speed: Option<f64>,
+    /// Or as in this CSV file, with the columns time_s and stroke_mm
+    #[arg(long, value_name = "FILE", group = "drive")]
+    stroke: Option<PathBuf>,
     /// The specimen's diameter
     #[arg(long, value_name = "MM", default_value_t = Specimen::default().diameter)]
     diameter: f64,
@@ -68,6 +73,8 @@ pub struct Simulate {
     /// Print the summary, the loads and the outline as JSON
     #[arg(long, help_heading = "Results")]
     json: bool,
+    #[command(flatten)]
+    key: KeyOptions,
 }
 
 /// How far and how finely to simulate.
@@ -99,8 +106,14 @@ fn friction(text: &str) -> std::result::Result<Friction, String> {
 
 impl Simulate {
     fn settings(&self) -> Result<SimulationSettings> {
-        let drive = self.rate.map_or(Drive::Speed(self.speed.unwrap_or(f64::NAN)), Drive::Rate);
-        let base = SimulationSettings::new(self.temperature, drive);
+        let drive = match (self.rate, &self.stroke) {
+            (Some(rate), _) => Drive::Rate(rate),
+            (_, Some(path)) => Drive::History(StrokeHistory::read(path)?),
+            _ => Drive::Speed(self.speed.unwrap_or(f64::NAN)),
+        };
+        let specimen = Specimen { diameter: self.diameter, height: self.height };
+        let base =
+            SimulationSettings { specimen, ..SimulationSettings::new(self.temperature, drive) };
         let heating = |adiabatic: Heating| Heating {
             conductivity: self.conductivity.unwrap_or(adiabatic.conductivity),
             heat_fraction: self.heat_fraction.unwrap_or(adiabatic.heat_fraction),
@@ -108,8 +121,7 @@ impl Simulate {
             ..adiabatic
         };
         Ok(SimulationSettings {
-            specimen: Specimen { diameter: self.diameter, height: self.height },
-            reduction: self.run.reduction.unwrap_or(base.reduction),
+            reduction: self.run.reduction.or(base.recorded_reduction()).unwrap_or(base.reduction),
             friction: self.friction.unwrap_or(base.friction),
             heating: self.heat_capacity.map(Heating::adiabatic).map(heating),
             elements: self.run.elements,
@@ -127,12 +139,25 @@ impl Simulate {
         ];
         let outputs: Vec<(&PathBuf, Writer)> =
             wanted.into_iter().filter_map(|(path, text)| Some((path.as_ref()?, text))).collect();
+        let inputs: Vec<&PathBuf> = self.stroke.iter().chain([&self.model]).collect();
+        let mut targets = HashSet::new();
         for (path, _) in &outputs {
-            files::check_output(path, &[&self.model])?;
+            files::check_output(path, &inputs)?;
+            let folder =
+                path.parent().map(|folder| Path::new(".").join(folder).canonicalize().ok());
+            if !targets.insert((folder, path.file_name())) {
+                let name = path.display();
+                return Err(Error::Request(format!(
+                    "two results would go to {name}; name them apart"
+                )));
+            }
         }
         let settings = self.settings()?;
-        let simulation = simulate(&Model::open(&self.model)?, &settings)?;
-        for (path, text) in outputs {
+        let material = MaterialFile::open(&self.model, &self.key.selection())?;
+        let simulation = simulate(material.flow_stress(), &settings)?;
+        output::notes(&material.double_counting(&settings));
+        // A run that could not even start has nothing to put in an earlier one's place.
+        for (path, text) in outputs.into_iter().filter(|_| !simulation.history.is_empty()) {
             files::write_atomically(path, text(&simulation).as_bytes())?;
         }
         output::summary(&Report::of(&simulation), self.json)?;

@@ -1,0 +1,223 @@
+//! The held-out test: its measured load, and the simulation that counts friction and heating as
+//! often as that load does.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::VerifySettings;
+use crate::Result;
+use crate::curves::{Curve, LoadRecord, Point, SmoothCurve};
+use crate::error::require;
+use crate::model::Interval;
+use crate::numeric::{linear, mean, significant};
+use crate::simulation::{Drive, Friction, SimulationSettings, Specimen, StrokeHistory};
+
+/// Errors count from this strain on, as in the first paper: the simulation has no elasticity.
+pub const FIRST_STRAIN: f64 = 0.08;
+const READINGS: usize = 20;
+
+/// Where the measured load comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum LoadSource {
+    /// The machine's record, with that test's own size and stroke.
+    RecordedForce {
+        /// Whether friction was removed from the curves, and is simulated. If not, they hold it.
+        friction_simulated: bool,
+    },
+    /// The held-out flow curve × area × the friction hill of the simulated friction.
+    Derived {
+        /// How many repeats were averaged.
+        curves: usize,
+        /// A force was recorded, but holds heating that the curves do not.
+        force_unused: bool,
+    },
+}
+
+impl fmt::Display for LoadSource {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::RecordedForce { friction_simulated: true } => write!(
+                out,
+                "the recorded force; the friction that was removed from the curves is simulated"
+            ),
+            Self::RecordedForce { friction_simulated: false } => write!(
+                out,
+                "the recorded force; the curves still hold its friction, so none is simulated"
+            ),
+            Self::Derived { curves, force_unused } => {
+                write!(out, "derived from the held-out curve")?;
+                if curves > 1 {
+                    write!(out, " (the mean of {curves})")?;
+                }
+                write!(out, " as flow stress x area x friction hill, so friction counts once")?;
+                if force_unused {
+                    write!(
+                        out,
+                        ". The recorded force holds heating that was removed from the curves; \
+                         --simulated-heating compares with it"
+                    )?;
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+/// One row of the comparison.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Reading {
+    /// s.
+    #[serde(rename = "time_s")]
+    pub time: f64,
+    /// mm.
+    #[serde(rename = "stroke_mm")]
+    pub stroke: f64,
+    /// ln(initial height / height).
+    pub strain: f64,
+    /// N.
+    #[serde(rename = "load_N")]
+    pub load: f64,
+}
+
+/// The load to compare with.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Measured {
+    /// Where it comes from.
+    pub source: LoadSource,
+    /// Evenly spaced in strain, from [`FIRST_STRAIN`] on as far as the test was measured.
+    pub readings: Vec<Reading>,
+}
+
+impl Measured {
+    /// From the tests at one condition, with the simulation to go with it. `None` if there is
+    /// nothing to compare past [`FIRST_STRAIN`].
+    pub(super) fn of(
+        held_out: &[&Curve],
+        remaining: &[&Curve],
+        settings: &VerifySettings,
+    ) -> Result<Option<(Self, SimulationSettings)>> {
+        let recorded =
+            held_out.iter().find_map(|&curve| Some((curve, curve.load_record.as_ref()?)));
+        let isothermal = remaining.iter().filter(|curve| curve.corrections.heating).count();
+        let needs_heating = 2 * isothermal > remaining.len();
+        require!(
+            settings.heating.is_none() || recorded.is_some() && needs_heating,
+            "--simulated-heating is for a recorded force and curves from which heating was \
+             removed; at {} it would count heating wrongly, so leave it out",
+            held_out[0].label()
+        );
+        let mut test = SimulationSettings {
+            heating: settings.heating,
+            elements: settings.elements,
+            strain_step: settings.strain_step,
+            ..SimulationSettings::new(held_out[0].temperature, Drive::Rate(held_out[0].rate))
+        };
+
+        let (source, curves): (LoadSource, Vec<SmoothCurve>) = match recorded {
+            Some((curve, record)) if !needs_heating || settings.heating.is_some() => {
+                let source = as_recorded(curve, record, remaining, settings, &mut test)?;
+                (source, force_curve(curve, record, test.specimen).into_iter().collect())
+            }
+            _ => {
+                if let Some((curve, record)) = recorded {
+                    as_recorded(curve, record, remaining, settings, &mut test)?;
+                    // The flow curve stands at its nominal rate.
+                    test.drive = Drive::Rate(curve.rate);
+                } else {
+                    let friction = settings.friction.or(held_out[0].corrections.friction);
+                    test.friction = friction.map_or(test.friction, Friction::Shear);
+                    test.specimen = settings.specimen.unwrap_or(test.specimen);
+                    test.reduction = settings.reduction.unwrap_or(test.reduction);
+                }
+                let curves: Vec<_> = held_out.iter().filter_map(|c| SmoothCurve::new(c)).collect();
+                let force_unused = recorded.is_some();
+                (LoadSource::Derived { curves: curves.len(), force_unused }, curves)
+            }
+        };
+        test.check()?;
+        Ok(readings(source, &curves, &test).map(|readings| (Self { source, readings }, test)))
+    }
+}
+
+/// Gives `test` the size, the stroke and the friction of a recorded one.
+fn as_recorded(
+    curve: &Curve,
+    record: &LoadRecord,
+    remaining: &[&Curve],
+    settings: &VerifySettings,
+    test: &mut SimulationSettings,
+) -> Result<LoadSource> {
+    let label = curve.label();
+    require!(
+        settings.specimen.is_none() && settings.friction.is_none(),
+        "the test at {label} has a recorded force, so its size and friction are its own; leave \
+         out --simulated-size and --simulated-friction"
+    );
+    require!(
+        record.strokes.len() == record.forces.len()
+            && record.strokes.iter().all(|stroke| (0.0..record.height).contains(stroke)),
+        "the test at {label} has a stroke beyond its height of {} mm, or one without a force; \
+         check its size and units",
+        record.height
+    );
+    test.specimen = Specimen { diameter: record.diameter, height: record.height };
+    if let Some(times) = &record.times {
+        // Both count from first contact, which need not be a reading.
+        let [times, strokes] =
+            [times, &record.strokes].map(|series| [&[0.0], &series[..]].concat());
+        test.drive = Drive::History(StrokeHistory::new(&times, &strokes)?);
+    }
+    let last_stroke = match &test.drive {
+        Drive::History(history) => history.last_stroke(),
+        _ => record.strokes.last().copied().unwrap_or(0.0),
+    };
+    let reduction = last_stroke / record.height;
+    test.reduction = settings.reduction.unwrap_or(reduction);
+    require!(
+        test.reduction <= reduction * (1.0 + 1e-9),
+        "the test at {label} ended at a reduction of {}; lower --reduction or leave it out",
+        significant(reduction, 4)
+    );
+    // What was taken out of the curves is put back; what they still hold is not added again.
+    let removed = || remaining.iter().map(|curve| curve.corrections.friction);
+    let own = curve.corrections.friction.filter(|_| removed().all(|factor| factor.is_some()));
+    let factor = own.unwrap_or_else(|| significant(mean(removed().map(|m| m.unwrap_or(0.0))), 4));
+    test.friction = Friction::Shear(factor);
+    Ok(LoadSource::RecordedForce { friction_simulated: factor > 0.0 })
+}
+
+/// Force against nominal strain, smoothed as a flow curve is.
+fn force_curve(curve: &Curve, record: &LoadRecord, specimen: Specimen) -> Option<SmoothCurve> {
+    let point = |(&stroke, &force)| Point { strain: specimen.strain_at(stroke), stress: force };
+    let points = record.strokes.iter().zip(&record.forces).map(point).collect();
+    SmoothCurve::new(&Curve::new(curve.temperature, curve.rate, points))
+}
+
+fn readings(
+    source: LoadSource,
+    curves: &[SmoothCurve],
+    test: &SimulationSettings,
+) -> Option<Vec<Reading>> {
+    let specimen = test.specimen;
+    let whole = Interval { min: FIRST_STRAIN, max: -(-test.reduction).ln_1p() };
+    let span = curves.iter().try_fold(whole, |span, curve| curve.span_within(span))?;
+    if curves.is_empty() || span.width() <= 0.0 {
+        return None;
+    }
+    let strains = linear(span.min, span.max, READINGS);
+    let values: Vec<Vec<f64>> = curves.iter().map(|curve| curve.stresses(&strains)).collect();
+    let reading = |(index, &strain): (usize, &f64)| {
+        let value = mean(values.iter().map(|values| values[index]));
+        let load = match (source, test.friction) {
+            (LoadSource::Derived { .. }, Friction::Shear(factor)) => {
+                value * specimen.area_at(strain) * specimen.friction_hill(factor, strain)
+            }
+            _ => value,
+        };
+        let stroke = specimen.stroke_at(strain);
+        Reading { time: test.drive.time_at(specimen, stroke), stroke, strain, load }
+    };
+    Some(strains.iter().enumerate().map(reading).collect())
+}
