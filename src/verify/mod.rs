@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use crate::curves::{Curve, Dataset, SmoothCurve, TestType};
 use crate::deform::Interpolation;
 use crate::error::require;
-use crate::fit::{FitSettings, fit, trusted_curves};
+use crate::fit::{FitSettings, FittedModel, fit, trusted_curves};
 use crate::law::Condition;
 use crate::law::table::complete_matrix;
 use crate::model::Interval;
@@ -184,10 +184,9 @@ fn trial(
     // Prepared on their own, since a correction may draw on neighbouring curves.
     let mut remaining = data.clone();
     remaining.curves.retain(|curve| shares(curve, condition) == [false; 2]);
-    let (remaining, _) = prepare(remaining, &settings.prepare)?;
-    let (curves, strains) = trusted_curves(&remaining.curves, settings, &mut Vec::new())?;
     let settings = FitSettings { skip_validation: true, ..settings.clone() };
-    let model = fit(remaining, &settings, &|_| ())?.model;
+    let FittedModel { model, curves, .. } = fit(remaining, &settings, &|_| ())?;
+    let (curves, strains) = trusted_curves(&curves, &settings, &mut Vec::new())?;
     let (linear, holes) = scheme_a_table(&curves, strains, Interpolation::Linear)?;
     let (log, _) = scheme_a_table(&curves, strains, Interpolation::Log)?;
 
