@@ -40,8 +40,12 @@ fn against_calculix(paper: &SimulationSettings) {
 }
 
 fn on_a_model(model: &Model, paper: &SimulationSettings) {
-    println!("\n{:34}{:>10}{:>12}{:>18}", "a fitted model to 60 %", "s", "iterations", "ms an iteration");
-    let conducting = Heating { conductivity: 18.0, die_heat_transfer: 5.0, ..Heating::adiabatic(3.1) };
+    println!(
+        "\n{:34}{:>10}{:>12}{:>18}",
+        "a fitted model to 60 %", "s", "iterations", "ms an iteration"
+    );
+    let conducting =
+        Heating { conductivity: 18.0, die_heat_transfer: 5.0, ..Heating::adiabatic(3.1) };
     let with = |change: &dyn Fn(&mut SimulationSettings)| {
         let mut settings = paper.clone();
         change(&mut settings);
@@ -70,7 +74,8 @@ fn main() {
     let (path, _folder) = model_path();
     let model = Model::open(&path).unwrap();
     let temperatures = model.tested.temperature;
-    let paper = SimulationSettings::new(temperatures.min + temperatures.width() / 8.0, Drive::Rate(1.0));
+    let paper =
+        SimulationSettings::new(temperatures.min + temperatures.width() / 8.0, Drive::Rate(1.0));
     against_calculix(&paper);
     on_a_model(&model, &paper);
 }
