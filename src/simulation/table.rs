@@ -7,7 +7,7 @@ use crate::Result;
 use crate::deform::{Interpolation, KeyFile, Selection};
 use crate::model::{Interval, Range};
 use crate::numeric::interval_of;
-use crate::tabulate::{Rule, Table};
+use crate::table::{Rule, Table};
 use crate::volume::Response;
 
 /// A table in MPa, C and 1/s. Beyond its ends it continues from the last two nodes, as DEFORM
