@@ -100,7 +100,8 @@ fn held_out_and_coverage() {
                 curves.iter().cloned().partition(|curve| holds_out(split, curves, curve));
             let settings = TrainingSettings::default();
             let (mut law, smooth) = trained(&kept, &settings);
-            law.calibration = validate(&law, &smooth, None, &settings, &|_| ()).unwrap().1;
+            law.calibration =
+                validate(&law, &smooth, None, &settings, &|_| ()).unwrap().calibration;
             let covered = average(&law, &test, 0.0, |measured, predicted, factor| {
                 100.0 * f64::from((measured / predicted).ln().abs() <= factor.ln())
             });

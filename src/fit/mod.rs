@@ -1,6 +1,7 @@
 //! A whole fit: curves to law to volume, with the record of how.
 
 mod storage;
+mod summary;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +13,8 @@ use crate::model::{Interval, Material, Model};
 use crate::prepare::{Preparation, PrepareSettings, prepare};
 use crate::tabulate::{VolumeReport, VolumeSettings, tabulate};
 use crate::training::{Progress, TrainingSettings, tested_range, train};
-use crate::validation::{HoldOut, Statistics, Validation, validate};
+use crate::validation::{HoldOut, Prediction, Statistics, Validated, Validation, validate};
+pub use summary::{Row, Summary};
 
 /// Everything that decides a model, given its curves.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,6 +43,9 @@ pub struct Record {
     pub version: String,
     /// What was asked for.
     pub settings: FitSettings,
+    /// The commands that made it, each as its name and its options, if the command line did.
+    /// Empty in a copy for sharing.
+    pub commands: Vec<Vec<String>>,
     /// The input files. Empty in a copy for sharing.
     pub sources: Vec<Source>,
     /// What was inferred or left out. Empty in a copy for sharing, as they name files.
@@ -53,6 +58,8 @@ pub struct Record {
     pub trained: Option<Statistics>,
     /// Errors on curves that were held out, if there were enough to hold any out.
     pub validation: Option<Validation>,
+    /// Those curves beside their predictions. Empty in a copy for sharing.
+    pub held_out_curves: Vec<Prediction>,
     /// The test that would narrow the uncertainty band most.
     pub next_test: Option<Condition>,
     /// What keeping stress rising with rate changed, if anything.
@@ -86,23 +93,26 @@ pub fn fit(data: Dataset, settings: &FitSettings, progress: Progress) -> Result<
     let held_out = settings.hold_out.as_ref().map(|hold_out| hold_out.fold(&smooth)).transpose()?;
     let trained = train(&smooth, strains, &settings.training, progress)?;
     let mut law = trained.law;
-    let mut validation = None;
-    if !settings.skip_validation {
-        (validation, law.calibration) =
-            validate(&law, &smooth, held_out, &settings.training, progress)?;
-    }
+    let Validated { validation, calibration, predictions } = if settings.skip_validation {
+        Validated::default()
+    } else {
+        validate(&law, &smooth, held_out, &settings.training, progress)?
+    };
+    law.calibration = calibration;
     let (volume, volume_report) = tabulate(&law, &settings.volume, progress)?;
     let material = Material { name: material_name.unwrap_or_default(), note: String::new() };
     let model = Model { material, tested: law.tested, volume };
     let record = Record {
         version: env!("CARGO_PKG_VERSION").to_owned(),
         settings: settings.clone(),
+        commands: Vec::new(),
         sources,
         notes,
         preparation,
         curve_count: smooth.len(),
         trained: agreement(&model, &curves),
         validation,
+        held_out_curves: predictions,
         next_test: law.band().next_test(),
         rate_correction: law.rate_correction(),
         volume: volume_report,
@@ -177,7 +187,14 @@ impl FittedModel {
     /// A copy without the measured curves and the file names, which evaluates identically.
     pub fn for_sharing(self) -> Self {
         let preparation = self.record.preparation.for_sharing();
-        let record = Record { sources: Vec::new(), notes: Vec::new(), preparation, ..self.record };
+        let record = Record {
+            commands: Vec::new(),
+            held_out_curves: Vec::new(),
+            sources: Vec::new(),
+            notes: Vec::new(),
+            preparation,
+            ..self.record
+        };
         Self { curves: Vec::new(), record, ..self }
     }
 }

@@ -49,6 +49,14 @@ impl Fold {
         })
     }
 
+    /// What a series of folds held out, in words.
+    pub fn describe(folds: &[Self]) -> String {
+        match folds {
+            [only] => format!("all curves at {only}"),
+            _ => format!("inner temperatures and rates in turn, in {} folds", folds.len()),
+        }
+    }
+
     fn per_axis(curves: &[SmoothCurve], groups: impl Fn(&[f64]) -> Vec<Vec<f64>>) -> Vec<Self> {
         let by_temperature = groups(&distinct(curves.iter().map(|curve| curve.temperature)));
         let by_rate = groups(&distinct(curves.iter().map(|curve| curve.rate)));

@@ -15,8 +15,8 @@ use crate::training::{Method, Progress, TrainingSettings};
 pub use compare::{Comparison, Contest, Entry};
 pub use folds::{Fold, HoldOut};
 pub use statistics::Statistics;
-pub use trial::Score;
-use trial::{Prediction, cross_validate, predict};
+pub use trial::{Prediction, Score};
+use trial::{cross_validate, predict};
 
 /// What a user would pick instead.
 const RIVALS: [Method; 2] = [Method::TableLog, Method::Arrhenius];
@@ -32,6 +32,17 @@ pub struct Validation {
     pub rivals: Vec<Score>,
     /// The chosen method with each outermost temperature and rate held out.
     pub extrapolated: Option<Score>,
+}
+
+/// All that validating a law gives.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Validated {
+    /// `None` with too few curves.
+    pub validation: Option<Validation>,
+    /// Of the law's band.
+    pub calibration: Calibration,
+    /// The curves behind [`Validation::held_out`].
+    pub predictions: Vec<Prediction>,
 }
 
 /// Those of `folds` that leave enough to train on.
@@ -59,7 +70,7 @@ pub fn validate(
     held_out: Option<Fold>,
     settings: &TrainingSettings,
     progress: Progress,
-) -> Result<(Option<Validation>, Calibration)> {
+) -> Result<Validated> {
     let folds = held_out.map_or_else(|| inner_folds(curves, settings), |fold| vec![fold]);
     let run = |folds: &[Fold], method| {
         cross_validate(curves, law.tested.strain, folds, &settings.for_method(method), progress)
@@ -79,7 +90,7 @@ pub fn validate(
             folds: folds.clone(),
         }
     });
-    Ok((validation, calibration))
+    Ok(Validated { validation, calibration, predictions: inner })
 }
 
 /// The narrowest band that holds the wanted share of the held-out points.

@@ -20,12 +20,21 @@ const POINTS_PER_CURVE: usize = 25;
 const CHEAP_GENERATIONS: usize = 10;
 
 /// One curve beside a law's prediction of it.
-pub(super) struct Prediction {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prediction {
+    /// The curve's.
     pub condition: Condition,
-    /// Measured and predicted stress.
+    /// Measured and predicted stress, at evenly spaced strains.
     pub pairs: Vec<(f64, f64)>,
     /// How unknown its condition was to that law, before calibration.
     pub deviation: f64,
+}
+
+impl Prediction {
+    /// The average absolute relative error.
+    pub fn aare_percent(&self) -> f64 {
+        100.0 * mean(self.pairs.iter().map(|(e, p)| (p / e - 1.0).abs()))
+    }
 }
 
 pub(super) fn predict(law: &Law, curves: &[SmoothCurve]) -> Vec<Prediction> {
@@ -93,9 +102,7 @@ pub struct Score {
 
 impl Score {
     pub(super) fn of(method: Method, predictions: &[Prediction]) -> Option<Self> {
-        let aare = |prediction: &Prediction| {
-            100.0 * mean(prediction.pairs.iter().map(|(e, p)| (p / e - 1.0).abs()))
-        };
+        let aare = Prediction::aare_percent;
         let worst = predictions.iter().max_by(|a, b| aare(a).total_cmp(&aare(b)))?;
         let pairs: Vec<_> =
             predictions.iter().flat_map(|prediction| prediction.pairs.iter().copied()).collect();

@@ -81,8 +81,8 @@ pub fn shared(path: &str) -> Option<PathBuf> {
     if !path.exists() {
         let test = std::thread::current().name().unwrap_or_default().to_owned();
         // Straight to stderr, which the test harness does not capture.
-        writeln!(std::io::stderr(), "skipped {test}: the measured data in ../shared are absent")
-            .unwrap();
+        let line = format!("skipped {test}: the measured data in ../shared are absent\n");
+        std::io::stderr().write_all(line.as_bytes()).unwrap();
     }
     path.exists().then_some(path)
 }

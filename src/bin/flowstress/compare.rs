@@ -5,13 +5,12 @@ use std::fmt::{self, Display, Formatter};
 use clap::Args;
 use flowstress::Result;
 use flowstress::training::Method;
-use flowstress::validation::{Comparison, Contest, Entry, HoldOut};
+use flowstress::validation::{Comparison, Contest, Entry, Fold, HoldOut};
 use serde::Serialize;
 
 use crate::data_options::DataOptions;
 use crate::fit::FittingOptions;
 use crate::output;
-use crate::summary::describe_folds;
 
 /// Rank all methods, or sizes of one network, on curves that they have not seen
 #[derive(Args)]
@@ -61,7 +60,7 @@ struct Ranking {
 
 impl Display for Ranking {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        writeln!(out, "Held out: {}\n", describe_folds(&self.comparison.folds))?;
+        writeln!(out, "Held out: {}\n", Fold::describe(&self.comparison.folds))?;
         writeln!(out, "{:16}{:-^50}  {:-^20}", "", " held out ", " trained ")?;
         let first = if self.is_sweep { "neurons" } else { "method" };
         writeln!(

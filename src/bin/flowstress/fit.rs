@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use flowstress::curves::SmoothCurve;
-use flowstress::fit::{FitSettings, fit, trusted_curves};
+use flowstress::fit::{FitSettings, Summary, fit, trusted_curves};
 use flowstress::model::Interval;
 use flowstress::prepare::prepare;
 use flowstress::tabulate::VolumeSettings;
@@ -16,7 +16,6 @@ use flowstress::{Result, files};
 use crate::data_options::DataOptions;
 use crate::options::{MaterialOptions, VolumeOptions};
 use crate::output;
-use crate::summary::Summary;
 
 /// Fit a model to hot-compression curves
 #[derive(Args)]
@@ -48,7 +47,7 @@ pub struct Fit {
 }
 
 impl Fit {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, invocation: Option<Vec<String>>) -> Result<()> {
         files::check_output(&self.output, &self.data.files()?)?;
         let settings = FitSettings {
             hold_out: self.hold_out,
@@ -61,6 +60,7 @@ impl Fit {
         let data = self.data.read()?;
         let mut fitted = output::with_progress(|progress| fit(data, &settings, progress))?;
         self.material.apply(&mut fitted.model.material);
+        fitted.record.commands.extend(invocation);
         fitted.save(&self.output)?;
         output::notes(&fitted.record.notes);
         output::summary(&Summary::of(&fitted), self.json)?;

@@ -6,16 +6,16 @@ mod data_options;
 mod eval;
 mod export;
 mod fit;
+mod invocation;
 mod model_commands;
 mod options;
 mod output;
 mod simulate;
-mod summary;
 mod verify;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Fits hot-compression curves and serves flow stress to FEM solvers.
 ///
@@ -42,8 +42,15 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
-        Command::Fit(command) => command.run(),
+    let mut definition = Cli::command();
+    let matches = definition.get_matches_mut();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let invocation = || {
+        let (name, matches) = matches.subcommand()?;
+        Some(invocation::recorded(definition.find_subcommand(name)?, matches))
+    };
+    let outcome = match cli.command {
+        Command::Fit(command) => command.run(invocation()),
         Command::Compare(command) => command.run(),
         Command::Constants(command) => command.run(),
         Command::Info(command) => command.run(),
@@ -51,7 +58,7 @@ fn main() -> ExitCode {
         Command::Export(command) => command.run(),
         Command::Simulate(command) => command.run(),
         Command::Verify(command) => command.run(),
-        Command::Tabulate(command) => command.run(),
+        Command::Tabulate(command) => command.run(invocation()),
         Command::Share(command) => command.run(),
     };
     match outcome {

@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use flowstress::fit::FittedModel;
+use flowstress::fit::{FittedModel, Summary};
 use flowstress::{Result, files};
 
 use crate::options::{MaterialOptions, VolumeOptions};
 use crate::output;
-use crate::summary::Summary;
 
 /// Describe a model: its name, tested range, method and errors
 #[derive(Args)]
@@ -50,11 +49,12 @@ pub struct Tabulate {
 }
 
 impl Tabulate {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, invocation: Option<Vec<String>>) -> Result<()> {
         let mut fitted = FittedModel::open(&self.model)?;
         let settings = self.volume.over(&fitted.record.settings.volume);
         output::with_progress(|progress| fitted.retabulate(settings, progress))?;
         self.material.apply(&mut fitted.model.material);
+        fitted.record.commands.extend(invocation.filter(|words| words.len() > 1));
         fitted.save(&self.output)?;
         output::summary(&Summary::of(&fitted), self.json)
     }
