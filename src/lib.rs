@@ -37,6 +37,8 @@ pub mod numeric;
 #[cfg(feature = "tool")]
 pub mod prepare;
 #[cfg(feature = "tool")]
+pub mod screen;
+#[cfg(feature = "tool")]
 pub mod simulation;
 #[cfg(feature = "tool")]
 pub mod table;

@@ -1,12 +1,14 @@
 //! Curves: one per test, in MPa, C and 1/s, and how they are prepared for training.
 
 mod resample;
+mod signals;
 pub(crate) mod storage;
 mod trusted;
 
 use serde::{Deserialize, Serialize};
 
 pub use resample::{Sample, SmoothCurve, training_samples};
+pub use signals::Signals;
 pub use trusted::trusted_strains;
 
 /// One test.
@@ -25,6 +27,48 @@ pub struct Curve {
     pub corrections: Corrections,
     /// The machine's own record, if the data have one.
     pub load_record: Option<LoadRecord>,
+    /// The test's own name, such as its file's. Empty if it has none but its conditions.
+    pub name: String,
+    /// What is known of the specimen.
+    pub specimen: Specimen,
+    /// What was recorded beside strain and stress.
+    pub signals: Signals,
+    /// How far the readings are from a flow curve.
+    pub stage: Stage,
+}
+
+/// How far a curve's readings are from a flow curve.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Stage {
+    /// Nobody said; the shape of the curves decides.
+    #[default]
+    Unstated,
+    /// Worked out from force and stroke, so the machine's spring is in both strain and stress.
+    Stroke,
+    /// A machine's record of strain and stress.
+    Recorded,
+    /// The strain is plastic already.
+    Plastic,
+    /// Prepared, or a solver's table: never cut, shifted or smoothed.
+    Finished,
+}
+
+/// A cylinder's size in mm, and what shows its friction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Specimen {
+    /// Before the test.
+    pub diameter: Option<f64>,
+    /// Before the test.
+    pub height: Option<f64>,
+    /// The widest diameter after the test.
+    pub barrel_diameter: Option<f64>,
+    /// After the test.
+    pub final_height: Option<f64>,
+    /// This test's shear friction factor.
+    pub friction: Option<f64>,
 }
 
 /// How a specimen was deformed.
@@ -41,6 +85,17 @@ pub enum TestType {
     Tension,
     /// Torsion.
     Torsion,
+}
+
+impl std::fmt::Display for TestType {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.pad(match self {
+            Self::Cylinder => "cylinder",
+            Self::PlaneStrain => "plane-strain",
+            Self::Tension => "tension",
+            Self::Torsion => "torsion",
+        })
+    }
 }
 
 /// What has been taken out of a curve's stresses, and what a solver therefore adds only once.
@@ -87,6 +142,10 @@ impl Curve {
             test_type: TestType::default(),
             corrections: Corrections::default(),
             load_record: None,
+            name: String::new(),
+            specimen: Specimen::default(),
+            signals: Signals::default(),
+            stage: Stage::default(),
         }
     }
 
@@ -107,6 +166,23 @@ impl Curve {
 pub fn condition_label(temperature: f64, rate: f64) -> String {
     let [temperature, rate] = [temperature, rate].map(|x| crate::numeric::significant(x, 5));
     format!("{temperature} C, {rate} /s")
+}
+
+/// What to call each test: its name, or else its conditions. Namesakes are numbered from the second.
+pub fn test_names(curves: &[Curve]) -> Vec<String> {
+    let name =
+        |curve: &Curve| if curve.name.is_empty() { curve.label() } else { curve.name.clone() };
+    numbered(curves.iter().map(name))
+}
+
+pub(crate) fn numbered(names: impl Iterator<Item = String>) -> Vec<String> {
+    let mut counts = std::collections::HashMap::new();
+    let number =
+        |name: String| match *counts.entry(name.clone()).and_modify(|n| *n += 1).or_insert(1) {
+            1 => name,
+            count => format!("{name} #{count}"),
+        };
+    names.map(number).collect()
 }
 
 /// A file that curves were read from.

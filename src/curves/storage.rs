@@ -2,14 +2,21 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Corrections, Curve, LoadRecord, Point, TestType};
+use super::{Corrections, Curve, LoadRecord, Point, Signals, Specimen, Stage, TestType};
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
+    name: String,
     temperature: f64,
     rate: f64,
     readings: usize,
+    /// The length of each signal; they follow the curve's readings.
+    signals: [usize; 4],
+    thermocouple: String,
+    at_nominal_rate: bool,
     test_type: TestType,
+    specimen: Specimen,
+    stage: Stage,
     corrections: Corrections,
     load_record: Option<LoadRecord>,
 }
@@ -17,36 +24,58 @@ struct Entry {
 /// The index and the readings.
 pub(crate) fn encode(curves: &[Curve]) -> (Vec<u8>, Vec<u8>) {
     let entry = |curve: &Curve| Entry {
+        name: curve.name.clone(),
         temperature: curve.temperature,
         rate: curve.rate,
         readings: curve.points.len(),
+        signals: curve.signals.series().map(Vec::len),
+        thermocouple: curve.signals.thermocouple.clone(),
+        at_nominal_rate: curve.signals.at_nominal_rate,
         test_type: curve.test_type,
+        specimen: curve.specimen,
+        stage: curve.stage,
         corrections: curve.corrections,
         load_record: curve.load_record.clone(),
     };
     let index = serde_json::to_vec(&curves.iter().map(entry).collect::<Vec<_>>());
-    let points = curves.iter().flat_map(|curve| &curve.points);
-    let readings = points.flat_map(|point| [point.strain, point.stress]).flat_map(f64::to_le_bytes);
-    (index.expect("plain data serialises"), readings.collect())
+    let numbers = curves.iter().flat_map(|curve| {
+        let points = curve.points.iter().flat_map(|point| [point.strain, point.stress]);
+        points.chain(curve.signals.series().into_iter().flatten().copied())
+    });
+    (index.expect("plain data serialises"), numbers.flat_map(f64::to_le_bytes).collect())
 }
 
 pub(crate) fn decode(index: &[u8], readings: &[u8]) -> Result<Vec<Curve>, String> {
     let index: Vec<Entry> = serde_json::from_slice(index)
         .map_err(|cause| format!("its curves are unreadable: {cause}"))?;
-    let mut rest = readings.as_chunks().0.as_chunks().0;
-    let point = |&[strain, stress]: &[[u8; 8]; 2]| Point {
-        strain: f64::from_le_bytes(strain),
-        stress: f64::from_le_bytes(stress),
+    let mut rest = readings.as_chunks().0;
+    let mut take = |count: usize| -> Result<Vec<f64>, String> {
+        let own = rest.split_off(..count).ok_or("its curves have too few readings")?;
+        Ok(own.iter().copied().map(f64::from_le_bytes).collect())
     };
-    let curve = |Entry { temperature, rate, readings, test_type, corrections, load_record }| {
-        let own = rest.split_off(..readings).ok_or("its curves have too few readings")?;
+    let curve = |entry: Entry| {
+        let pairs = take(entry.readings.saturating_mul(2))?;
+        let Entry { thermocouple, at_nominal_rate, .. } = entry;
+        let mut signals = Signals { thermocouple, at_nominal_rate, ..Signals::default() };
+        for (series, count) in signals.series_mut().into_iter().zip(entry.signals) {
+            *series = take(count)?;
+        }
         Ok(Curve {
-            temperature,
-            rate,
-            points: own.iter().map(point).collect(),
-            test_type,
-            corrections,
-            load_record,
+            temperature: entry.temperature,
+            rate: entry.rate,
+            points: pairs
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&[strain, stress]| Point { strain, stress })
+                .collect(),
+            test_type: entry.test_type,
+            corrections: entry.corrections,
+            load_record: entry.load_record,
+            name: entry.name,
+            specimen: entry.specimen,
+            signals,
+            stage: entry.stage,
         })
     };
     index.into_iter().map(curve).collect()

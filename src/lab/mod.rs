@@ -1,31 +1,107 @@
 //! Lab files to curves. See docs/input.md.
+//!
+//! Every file takes one path: bytes to a `grid` of cells, a `layout` to drafts of tests, and
+//! `settle` to curves, once manifests and options have had their say.
 
-mod columns;
+mod body;
+mod draft;
+mod facts;
+mod geometry;
+mod grid;
+mod groups;
+mod hit;
 mod key;
+mod layout;
 mod limits;
-mod sheet;
+mod listing;
+mod manifest;
+mod notes;
+mod phrases;
+mod settle;
+mod sources;
+mod survey;
 mod tidy;
+mod vocabulary;
+mod workbook;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
-
-use crate::curves::{Dataset, Source};
+use crate::curves::{Dataset, TestType};
 use crate::deform::Selection;
 use crate::error::require;
-use crate::{Error, Result, files};
-pub use columns::TIDY_HEADER;
-pub use tidy::read_points;
+use crate::units::{StressUnit, TemperatureUnit};
+use crate::{Error, Result};
+use facts::Facts;
+pub use facts::Measure;
+pub use listing::{Readings, Test};
+pub use manifest::write_manifest;
+use notes::Notes;
+pub use survey::survey;
+pub use tidy::{TIDY_HEADER, read_points, tidy_text};
 
-/// The endings of the files that are read from a folder.
-const DATA_ENDINGS: [&str; 5] = ["csv", "tsv", "txt", "dat", "key"];
+const CELSIUS_ASSUMED: &str = "temperatures have no unit but are round numbers, and are read as Celsius (else give --temperature-unit)";
 
 /// What the user must say where the files do not.
 #[derive(Clone, Debug, Default)]
 pub struct ReadSettings {
-    /// For DEFORM keyword files.
+    /// For DEFORM keyword files. Its material also chooses among the materials of other files.
     pub key: Selection,
+    /// Of temperatures that have none.
+    pub temperature_unit: Option<TemperatureUnit>,
+    /// Of stresses that have none.
+    pub stress_unit: Option<StressUnit>,
+    /// Of strains and stresses that do not say.
+    pub measure: Option<Measure>,
+    /// Of every test.
+    pub test_type: Option<TestType>,
+    /// In mm: diameter and height, or for plane strain breadth, height and the anvil's width.
+    pub specimen: Vec<f64>,
+    /// The columns' names in their order, for tables without a header that is understood.
+    pub columns: Vec<String>,
+    /// The column of measured temperature to use, or `none`. By default the first that works.
+    pub thermocouple: Option<String>,
+    /// A manifest or an index sheet. By default those in DATA.
+    pub manifest: Option<PathBuf>,
+    /// Names of tests or files to leave out, which may have wildcards.
+    pub exclude: Vec<String>,
+}
+
+impl ReadSettings {
+    fn facts(&self) -> Result<Facts> {
+        let mut facts = Facts {
+            measure: self.measure,
+            test_type: self.test_type,
+            thermocouple: self.thermocouple.clone(),
+            ..Facts::default()
+        };
+        let is_plane = self.test_type.map(|kind| kind == TestType::PlaneStrain);
+        require!(
+            self.specimen.iter().all(|length| (0.1..=2000.0).contains(length)),
+            "--specimen has a length outside 0.1 to 2000; give mm"
+        );
+        match self.specimen[..] {
+            [] => {}
+            [diameter, height] if is_plane != Some(true) => (facts.specimen.diameter, facts.specimen.height) = (Some(diameter), Some(height)),
+            [breadth, height, width] if is_plane != Some(false) => {
+                (facts.breadth, facts.specimen.height, facts.anvil_width) = (Some(breadth), Some(height), Some(width));
+                facts.test_type = Some(TestType::PlaneStrain);
+            }
+            _ => return Err(Error::Request("give --specimen as DIAMETERxHEIGHT, or for plane strain as BREADTHxHEIGHTxANVIL_WIDTH".to_owned())),
+        }
+        Ok(facts)
+    }
+}
+
+/// All that DATA holds.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Survey {
+    /// The tests that became curves.
+    pub data: Dataset,
+    /// Every test, in the order of the files.
+    pub tests: Vec<Test>,
+    /// What the user must settle before the curves can be fitted.
+    pub doubts: Vec<Error>,
 }
 
 fn has_ending(path: &Path, endings: &[&str]) -> bool {
@@ -33,65 +109,13 @@ fn has_ending(path: &Path, endings: &[&str]) -> bool {
         .is_some_and(|found| endings.iter().any(|ending| found.eq_ignore_ascii_case(ending)))
 }
 
-/// The files that `paths` name, with each folder's data files in the order of their names.
+/// The files that `paths` name, with wildcards expanded and each folder's in the order of their names.
 pub fn data_files(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for path in paths.iter().map(AsRef::as_ref) {
-        if !path.is_dir() {
-            found.push(path.to_owned());
-            continue;
-        }
-        let entries =
-            fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut inside: Vec<PathBuf> = entries.map_err(Error::io("read", path))?;
-        inside.retain(|file| {
-            has_ending(file, &DATA_ENDINGS) && !file_name(file).starts_with(['.', '~'])
-        });
-        if inside.is_empty() {
-            return Err(Error::in_file(
-                path,
-                format!("the folder has no file ending in .{}", DATA_ENDINGS.join(", .")),
-            ));
-        }
-        inside.sort();
-        found.extend(inside);
-    }
-    Ok(found)
+    Ok(sources::inputs(paths, &mut Notes::default())?.into_iter().map(|input| input.path).collect())
 }
 
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// Reads tidy CSV files, DEFORM keyword files and folders of them as the tests of one material.
+/// Reads files and folders as the tests of one material.
 pub fn read(paths: &[impl AsRef<Path>], settings: &ReadSettings) -> Result<Dataset> {
-    let paths = data_files(paths)?;
-    require!(
-        settings.key == Selection::default() || paths.iter().any(|path| has_ending(path, &["key"])),
-        "--units and --material apply to DEFORM .KEY files, and DATA has none; leave them out"
-    );
-    let mut data = Dataset::default();
-    let mut rows = tidy::Rows::default();
-    for path in &paths {
-        let bytes = files::read(path)?;
-        let source = Source {
-            file: file_name(path),
-            sha256: Sha256::digest(&bytes).iter().map(|byte| format!("{byte:02x}")).collect(),
-        };
-        if let Some(twin) = data.sources.iter().find(|earlier| earlier.sha256 == source.sha256) {
-            data.notes.push(format!("{} is a copy of {}, and counts once", source.file, twin.file));
-            continue;
-        }
-        if has_ending(path, &["key"]) {
-            key::read(path, bytes, &settings.key, &mut data)?;
-        } else {
-            rows.read(path, &bytes, &mut data.notes)?;
-        }
-        data.sources.push(source);
-    }
-    data.curves.extend(rows.into_curves());
-    // One order, so that the model does not depend on that of the files or their rows.
-    data.curves
-        .sort_by(|a, b| a.temperature.total_cmp(&b.temperature).then(a.rate.total_cmp(&b.rate)));
-    Ok(data)
+    let Survey { data, doubts, .. } = survey(paths, settings)?;
+    doubts.into_iter().next().map_or(Ok(data), Err)
 }

@@ -1,146 +1,156 @@
-//! Tidy tables, with one reading per row, to curves.
+//! Tidy CSV: the curves as `inspect` writes them, and files of query points.
 
-use std::collections::BTreeMap;
+use std::fmt::Write;
 use std::path::Path;
 
-use super::columns::TIDY_HEADER;
-use super::limits::{MAX_CURVES, impossible};
-use super::sheet::read_rows;
-use crate::curves::{Curve, Point};
-use crate::model::Interval;
-use crate::numeric::mean;
-use crate::{Error, Result, files};
+use super::body::{Body, Wanted};
+use super::facts::{Degrees, scale};
+use super::grid::{Grid, number, shown};
+use super::layout::{Header, headers};
+use super::vocabulary::{Meaning, Quantity};
+use crate::curves::{Curve, Dataset, Stage, test_names};
+use crate::{Result, files};
 
-/// A fall in strain by this share of a condition's range of strains starts a new test. Jitter is
-/// far smaller.
-const RESET_SHARE: f64 = 0.3;
-/// A run of fewer readings is no test, so the rows must be out of order.
-const LEAST_READINGS: usize = 3;
-/// Before this strain the load is still being taken up, and may read zero or less.
-const SEATING_STRAIN: f64 = 0.01;
-/// How far below zero it may then read, as a share of the file's mean stress.
-const SEATING_SHARE: f64 = 0.05;
+/// The columns of tidy CSV, read and written.
+pub const TIDY_HEADER: [&str; 4] = ["temperature_C", "strain_rate_per_s", "strain", "stress_MPa"];
+/// The columns that keep a test's identity and history.
+const FURTHER_COLUMNS: &str = "test,measured_temperature_C,measured_rate_per_s,test_type,diameter_mm,height_mm,corrections,material";
 
 /// The queries of a file with the first three tidy columns: temperature, rate and strain.
 pub fn read_points(path: &Path) -> Result<Vec<[f64; 3]>> {
-    let mut points = Vec::new();
-    read_rows(path, &files::read(path)?, |_, point| {
-        points.push(point);
-        Ok(())
-    })?;
-    Ok(points)
+    let bytes = files::read(path)?;
+    let grid = Grid::new(path, String::new(), files::decode(&bytes))?;
+    let needed = TIDY_HEADER[..3].join(",");
+    let columns = |header: &Header| {
+        // A query's temperature is never guessed.
+        let usable = |(_, meaning): &(usize, Meaning)| {
+            meaning.quantity != Quantity::Temperature || meaning.unit.is_some()
+        };
+        [Quantity::Temperature, Quantity::Rate, Quantity::Strain]
+            .map(|quantity| header.columns(quantity).find(usable))
+    };
+    let Some(header) = headers(&grid)
+        .min_by_key(|header| columns(header).iter().filter(|column| column.is_none()).count())
+    else {
+        let found =
+            if grid.head.is_empty() { "the file is empty" } else { "no line names the columns" };
+        return Err(
+            grid.error(format!("{found}; it needs the header {needed} and rows of numbers"))
+        );
+    };
+    let found = columns(&header);
+    let [Some(temperature), Some(rate), Some(strain)] = found else {
+        let missing = TIDY_HEADER[found.iter().position(Option::is_none).unwrap_or(0)];
+        return Err(grid.error_at(
+            header.place,
+            format!(
+                "no column is named {missing}; the header has {} and needs {needed}",
+                header.listed()
+            ),
+        ));
+    };
+    let wanted = [temperature, rate, strain].map(|(column, _)| Wanted {
+        column,
+        name: shown(&header.names[column]),
+        may_have_gaps: false,
+    });
+    let body = Body::read(&grid, header.body, header.names.len(), &wanted, &[])?;
+    body.numbers
+        .iter()
+        .zip(&wanted)
+        .try_for_each(|(values, column)| body.require_filled(&grid, values, &column.name))?;
+    // Answers come in the order of the queries, so none may be skipped.
+    let names = &grid.head[header.row].cells;
+    if let Some(row) =
+        body.interruptions.iter().find(|row| !row.cells[0].starts_with('#') && row.cells != *names)
+    {
+        return Err(grid.error_at(
+            row.place,
+            format!(
+                "`{}` is not a number; correct it or remove the row",
+                shown(&row.cells.join(" "))
+            ),
+        ));
+    }
+    let scaled = |meaning: Meaning, value: f64| value * scale(meaning.unit).unwrap_or(1.0);
+    let point = |row: usize| {
+        let [a, b, c] = [0, 1, 2].map(|column| body.numbers[column][row]);
+        [Degrees::new(a, temperature.1.unit).celsius(None), scaled(rate.1, b), scaled(strain.1, c)]
+    };
+    Ok((0..body.places.len()).map(point).collect())
 }
 
-/// The readings of all files so far, by the bits of their temperature and rate.
-#[derive(Default)]
-pub(super) struct Rows(BTreeMap<[u64; 2], Vec<Point>>);
+/// Users' text as a cell that a spreadsheet neither runs nor splits.
+pub(super) fn text_cell(text: &str) -> String {
+    let text = text.replace(char::is_control, " ");
+    let mark = if text.starts_with(['=', '+', '-', '@', '\'', '#', ' ']) { "'" } else { "" };
+    if text.contains([',', ';', '"']) {
+        format!("\"{mark}{}\"", text.replace('"', "\"\""))
+    } else {
+        format!("{mark}{text}")
+    }
+}
 
-impl Rows {
-    pub(super) fn read(
-        &mut self,
-        path: &Path,
-        bytes: &[u8],
-        notes: &mut Vec<String>,
-    ) -> Result<()> {
-        let mut rows = Vec::new();
-        read_rows(path, bytes, |line, values: [f64; 4]| {
-            rows.push((line, values));
-            Ok(())
-        })?;
-        let file = super::file_name(path);
-        // Machines record compression as negative. The bulk of a column decides its sign.
-        let mut signs = [1.0; 4];
-        for column in 1..4 {
-            let negative = rows.iter().filter(|(_, values)| values[column] < 0.0).count();
-            // Negative rates beside positive strains are more likely logarithms.
-            if negative * 10 > rows.len() * 7
-                && (column > 1
-                    || negative == rows.len()
-                        && rows.iter().any(|(_, values)| values[2] < -SEATING_STRAIN))
-            {
-                signs[column] = -1.0;
-                notes.push(format!(
-                    "{file}: {} is negative, and is read as compression",
-                    TIDY_HEADER[column]
+fn corrections_of(curve: &Curve) -> String {
+    let words = [
+        (curve.stage == Stage::Finished).then(|| "prepared".to_owned()),
+        (curve.stage == Stage::Plastic).then(|| "plastic".to_owned()),
+        curve.corrections.friction.map(|factor| format!("friction={factor}")),
+        curve.corrections.heating.then(|| "isothermal".to_owned()),
+        curve.signals.at_nominal_rate.then(|| "nominal-rate".to_owned()),
+    ];
+    let words: Vec<String> = words.into_iter().flatten().collect();
+    if words.is_empty() { "none".to_owned() } else { words.join(" ") }
+}
+
+pub(super) fn is_prepared(corrections: &str) -> bool {
+    corrections.split_whitespace().any(|word| word.eq_ignore_ascii_case("prepared"))
+}
+
+/// Marks a curve with what its `corrections` cell says was done.
+pub(super) fn restore(curve: &mut Curve, corrections: &str) -> std::result::Result<(), String> {
+    for word in corrections.to_lowercase().split_whitespace() {
+        match (word, word.strip_prefix("friction=").and_then(number)) {
+            (_, Some(factor)) => curve.corrections.friction = Some(factor),
+            ("prepared", _) => curve.stage = Stage::Finished,
+            ("plastic", _) => curve.stage = Stage::Plastic,
+            ("isothermal", _) => curve.corrections.heating = true,
+            ("nominal-rate", _) => curve.signals.at_nominal_rate = true,
+            ("none", _) => {}
+            _ => {
+                return Err(format!(
+                    "corrections has `{}`; use prepared, plastic, isothermal, nominal-rate, friction=M or none",
+                    shown(word)
                 ));
             }
         }
-
-        let seating_stress = SEATING_SHARE * mean(rows.iter().map(|(_, values)| values[3].abs()));
-        let mut seating = 0;
-        for (line, written) in rows {
-            let refuse = |column: usize, reason: &str| {
-                Err(Error::at_line(
-                    path,
-                    line,
-                    format!("{} is {}: {reason}", TIDY_HEADER[column], written[column]),
-                ))
-            };
-            // Adding zero turns -0 into 0.
-            let values: [f64; 4] =
-                std::array::from_fn(|column| written[column] * signs[column] + 0.0);
-            if let Some((column, reason)) =
-                (0..4).find_map(|column| Some((column, impossible(column, values[column])?)))
-            {
-                return refuse(column, reason);
-            }
-            let [temperature, rate, strain, stress] = values;
-            if strain < -SEATING_STRAIN {
-                return refuse(
-                    2,
-                    "its sign differs from that of the other rows; correct it or remove the row",
-                );
-            }
-            if stress <= 0.0 && (strain > SEATING_STRAIN || stress < -seating_stress) {
-                return refuse(
-                    3,
-                    "a flowing metal's stress cannot be zero or change sign; correct it or remove the row",
-                );
-            }
-            if stress <= 0.0 || strain < 0.0 {
-                seating += 1;
-                continue;
-            }
-            self.0
-                .entry([temperature.to_bits(), rate.to_bits()])
-                .or_default()
-                .push(Point { strain, stress });
-            if self.0.len() > MAX_CURVES {
-                let problem = format!(
-                    "there are more than {MAX_CURVES} pairs of temperature and rate; give each test's nominal values, not the measured ones"
-                );
-                return Err(Error::at_line(path, line, problem));
-            }
-        }
-        if seating > 0 {
-            notes.push(format!(
-                "{file}: {seating} rows from before the load was taken up are left out"
-            ));
-        }
-        Ok(())
     }
-
-    pub(super) fn into_curves(self) -> Vec<Curve> {
-        let curves = self.0.into_iter().flat_map(|(condition, points)| {
-            let [temperature, rate] = condition.map(f64::from_bits);
-            split_repeats(points)
-                .into_iter()
-                .map(move |points| Curve::new(temperature, rate, points))
-        });
-        curves.collect()
-    }
+    Ok(())
 }
 
-/// The tests among one condition's readings. A new one starts where the strain resets; readings in
-/// no order, or in falling order, are one test.
-fn split_repeats(mut points: Vec<Point>) -> Vec<Vec<Point>> {
-    let reset = RESET_SHARE * Interval::around(points.iter().map(|point| point.strain)).width();
-    let runs: Vec<&[Point]> = points.chunk_by(|a, b| a.strain - b.strain <= reset).collect();
-    let is_test =
-        |run: &&[Point]| run.len() >= LEAST_READINGS && run[run.len() - 1].strain > run[0].strain;
-    if runs.iter().all(is_test) {
-        return runs.into_iter().map(<[Point]>::to_vec).collect();
+/// Curves as tidy CSV, to full precision and with all that reading them back needs.
+pub fn tidy_text(Dataset { curves, material_name, .. }: &Dataset) -> String {
+    let material = text_cell(material_name.as_deref().unwrap_or_default());
+    let mut text = format!("{},{FURTHER_COLUMNS}\n", TIDY_HEADER.join(","));
+    let cell = |value: Option<&f64>| value.map(f64::to_string).unwrap_or_default();
+    for (curve, name) in curves.iter().zip(test_names(curves)) {
+        let Curve { temperature, rate, specimen, signals, test_type, .. } = curve;
+        let name = text_cell(&name);
+        let tail = format!(
+            "{test_type},{},{},{},{material}",
+            cell(specimen.diameter.as_ref()),
+            cell(specimen.height.as_ref()),
+            corrections_of(curve)
+        );
+        for (i, point) in curve.points.iter().enumerate() {
+            let [heat, speed] =
+                [&signals.temperatures, &signals.rates].map(|series| cell(series.get(i)));
+            let _ = writeln!(
+                text,
+                "{temperature},{rate},{},{},{name},{heat},{speed},{tail}",
+                point.strain, point.stress
+            );
+        }
     }
-    points.sort_by(|a, b| a.strain.total_cmp(&b.strain).then(a.stress.total_cmp(&b.stress)));
-    vec![points]
+    text
 }

@@ -5,27 +5,30 @@ use std::path::PathBuf;
 use clap::Args;
 use flowstress::Result;
 use flowstress::curves::Dataset;
-use flowstress::lab::{self, ReadSettings};
+use flowstress::lab::{self, Survey};
 use flowstress::prepare::PrepareSettings;
 
-use crate::options::KeyOptions;
+use crate::read_options::ReadOptions;
 
 #[derive(Args)]
 pub struct DataOptions {
-    /// Tidy CSV files, DEFORM .KEY files, or folders of them
+    /// Instrument exports, tables, workbooks or DEFORM .KEY files, or folders of them
     #[arg(required = true)]
     data: Vec<PathBuf>,
     /// The data are finished flow curves: shift and correct nothing
     #[arg(long)]
     as_is: bool,
     #[command(flatten)]
-    key: KeyOptions,
+    reading: ReadOptions,
 }
 
 impl DataOptions {
     /// Every file that will be read, so that none is overwritten.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
-        lab::data_files(&self.data)
+        Ok(lab::data_files(&self.data)?
+            .into_iter()
+            .chain(self.reading.settings().manifest)
+            .collect())
     }
 
     pub fn prepare_settings(&self) -> Result<PrepareSettings> {
@@ -33,6 +36,10 @@ impl DataOptions {
     }
 
     pub fn read(&self) -> Result<Dataset> {
-        lab::read(&self.data, &ReadSettings { key: self.key.selection() })
+        lab::read(&self.data, &self.reading.settings())
+    }
+
+    pub fn survey(&self) -> Result<Survey> {
+        lab::survey(&self.data, &self.reading.settings())
     }
 }

@@ -6,10 +6,12 @@ mod data_options;
 mod eval;
 mod export;
 mod fit;
+mod inspect;
 mod invocation;
 mod model_commands;
 mod options;
 mod output;
+mod read_options;
 mod simulate;
 mod verify;
 
@@ -37,6 +39,7 @@ enum Command {
     Export(Box<export::Export>),
     Simulate(Box<simulate::Simulate>),
     Verify(Box<verify::Verify>),
+    Inspect(Box<inspect::Inspect>),
     Tabulate(model_commands::Tabulate),
     Share(model_commands::Share),
 }
@@ -59,6 +62,7 @@ fn main() -> ExitCode {
         Command::Simulate(command) => command.run(),
         Command::Verify(command) => command.run(),
         Command::Tabulate(command) => command.run(invocation()),
+        Command::Inspect(command) => command.run(),
         Command::Share(command) => command.run(),
     };
     match outcome {

@@ -1,0 +1,271 @@
+//! What can be said about a test beside its readings, and the words for it in header lines, index
+//! sheets and manifests.
+
+use std::str::FromStr;
+
+use super::grid::{number, shown};
+use super::limits::impossible;
+use super::vocabulary::{Quantity, Unit, among, meaning, simplified, unit_of};
+use crate::curves::{Specimen, TestType};
+use crate::units::TemperatureUnit;
+
+/// Whether strain and stress refer to the current shape or the original one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    /// Logarithmic strain, and force over the current area.
+    True,
+    /// Engineering strain, and force over the original area.
+    Nominal,
+}
+
+impl FromStr for Measure {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match simplified(text).as_str() {
+            "true" => Ok(Self::True),
+            "nominal" | "engineering" => Ok(Self::Nominal),
+            _ => Err("give true or nominal".to_owned()),
+        }
+    }
+}
+
+impl FromStr for TestType {
+    type Err = String;
+
+    /// The first word that names a type decides, so `plane strain compression` is plane strain.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let words = text.to_lowercase().replace("uniaxial", "");
+        let word = |word: &str| match word {
+            "plane" | "planestrain" | "psc" | "flachstauchversuch" | "平面应变" => {
+                Some(Self::PlaneStrain)
+            }
+            "cylinder"
+            | "uc"
+            | "compression"
+            | "axisymmetric"
+            | "upsetting"
+            | "stauchversuch"
+            | "druckversuch"
+            | "zylinderstauchversuch"
+            | "压缩" => Some(Self::Cylinder),
+            "tension" | "tensile" | "ut" | "zugversuch" | "拉伸" => Some(Self::Tension),
+            "torsion" | "torsionsversuch" | "扭转" => Some(Self::Torsion),
+            _ => None,
+        };
+        let found = words.split(|c: char| !c.is_alphabetic()).find_map(word);
+        found.ok_or_else(|| "give cylinder, plane-strain, tension or torsion".to_owned())
+    }
+}
+
+/// A temperature as it was written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Degrees {
+    pub value: f64,
+    pub unit: Option<TemperatureUnit>,
+}
+
+impl Degrees {
+    pub fn new(value: f64, unit: Option<Unit>) -> Self {
+        Self { value, unit: if let Some(Unit::Degrees(unit)) = unit { Some(unit) } else { None } }
+    }
+
+    /// In C, without the noise of conversion, so that equal conditions stay equal.
+    pub fn celsius(self, fallback: Option<TemperatureUnit>) -> f64 {
+        match self.unit.or(fallback).unwrap_or_default() {
+            TemperatureUnit::Celsius => self.value,
+            unit => (unit.to_celsius(self.value) * 1e8).round() / 1e8,
+        }
+    }
+}
+
+/// What is known of a test. Lengths are in mm.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Facts {
+    pub temperature: Option<Degrees>,
+    pub rate: Option<f64>,
+    pub material: Option<String>,
+    pub test_type: Option<TestType>,
+    pub measure: Option<Measure>,
+    pub specimen: Specimen,
+    /// Of a plane-strain specimen, along the anvil.
+    pub breadth: Option<f64>,
+    pub anvil_width: Option<f64>,
+    pub thermocouple: Option<String>,
+    /// Why the test is left out.
+    pub exclude: Option<String>,
+    /// What an earlier preparation did, in the words of the tidy file.
+    pub corrections: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Key {
+    Name,
+    Temperature(Option<Unit>),
+    Rate(f64),
+    Material,
+    TestType,
+    Measure,
+    Thermocouple,
+    Friction,
+    Exclude,
+    Corrections,
+    /// With its unit in mm.
+    Length(Length, f64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Length {
+    Diameter,
+    Height,
+    Breadth,
+    AnvilWidth,
+    BarrelDiameter,
+    FinalHeight,
+}
+
+const KEYS: &[(Key, &str)] = &[
+    (
+        Key::Name,
+        "name file filename oldfilename test testid testname testno id specimen specimenid sample sampleid curve curveid run repeat replicate datei dateiname probe versuch 试样 试样编号 编号 文件 文件名",
+    ),
+    (Key::Material, "material alloy grade werkstoff legierung 材料 合金"),
+    (Key::TestType, "testtype typeoftest versuchsart 试验类型"),
+    (Key::Measure, "measure"),
+    (Key::Thermocouple, "thermocouple"),
+    (Key::Friction, "frictionfactor reibfaktor 摩擦因子"),
+    (Key::Exclude, "exclude excluded"),
+    (Key::Corrections, "corrections"),
+];
+const LENGTHS: &[(Length, &str)] = &[
+    (Length::Diameter, "diameter diameterd0 d0 durchmesser 直径"),
+    (Length::Height, "height heighth0 h0 l0 length gaugelength höhe lange 高度 长度"),
+    (Length::Breadth, "breadth breadthb0 b0"),
+    (Length::AnvilWidth, "anvilwidth anvilwidthw"),
+    (Length::BarrelDiameter, "barreldiameter maxdiameter dmax"),
+    (Length::FinalHeight, "finalheight hf"),
+];
+
+pub(super) fn key(text: &str) -> Option<Key> {
+    let plain = simplified(text);
+    if let Some(&(key, _)) = KEYS.iter().find(|(_, names)| among(&plain, names)) {
+        return Some(key);
+    }
+    let prefixes = ["specimen", "sample", "testpiece", "initial", "proben", "试样"];
+    let bare = prefixes
+        .iter()
+        .fold(plain.as_str(), |rest, prefix| rest.strip_prefix(prefix).unwrap_or(rest));
+    let length = LENGTHS.iter().find_map(|&(length, names)| {
+        names.split(' ').find_map(|name| match bare.strip_prefix(name)? {
+            "" => Some(Key::Length(length, 1.0)),
+            symbol => Some(Key::Length(length, scale(unit_of(Quantity::Stroke, symbol))?)),
+        })
+    });
+    length.or_else(|| match meaning(text)? {
+        found if found.quantity == Quantity::Temperature => Some(Key::Temperature(found.unit)),
+        found if found.quantity == Quantity::Rate => {
+            Some(Key::Rate(scale(found.unit).unwrap_or(1.0)))
+        }
+        _ => None,
+    })
+}
+
+pub(super) fn is_key(text: &str) -> bool {
+    key(text).is_some()
+}
+
+pub(super) fn scale(unit: Option<Unit>) -> Option<f64> {
+    if let Some(Unit::Scale(scale)) = unit { Some(scale) } else { None }
+}
+
+/// A number with the unit that may follow it.
+fn amount(text: &str, quantity: Quantity) -> Result<(f64, Option<Unit>), String> {
+    let ends = text.char_indices().map(|(i, _)| i).chain([text.len()]).take(40);
+    let read = |end: usize| {
+        let (value, symbol) = (number(text[..end].trim())?, simplified(&text[end..]));
+        Some((value, if symbol.is_empty() { None } else { Some(unit_of(quantity, &symbol)?) }))
+    };
+    ends.filter_map(read).last().ok_or_else(|| "give a number, with or without its unit".to_owned())
+}
+
+impl Facts {
+    /// Notes one fact. An empty value says nothing.
+    pub fn set(&mut self, key: Key, text: &str) -> Result<(), String> {
+        let text = text.trim();
+        if text.is_empty() {
+            return Ok(());
+        }
+        self.parse(key, text).map_err(|remedy| format!("`{}`: {remedy}", shown(text)))
+    }
+
+    fn parse(&mut self, key: Key, text: &str) -> Result<(), String> {
+        let possible = |quantity, value| impossible(quantity, value).map_or(Ok(value), Err);
+        let words = || Some(text.strip_prefix('\'').unwrap_or(text).to_owned());
+        match key {
+            Key::Name => {}
+            Key::Temperature(unit) => {
+                let (value, own) = amount(text, Quantity::Temperature)?;
+                let degrees = Degrees::new(value, own.or(unit));
+                possible(Quantity::Temperature, degrees.celsius(None))?;
+                self.temperature = Some(degrees);
+            }
+            Key::Rate(unit) => {
+                let (value, own) = amount(text, Quantity::Rate)?;
+                self.rate = Some(possible(Quantity::Rate, value * scale(own).unwrap_or(unit))?);
+            }
+            Key::Material => self.material = words(),
+            Key::TestType => self.test_type = Some(text.parse()?),
+            Key::Measure => self.measure = Some(text.parse()?),
+            Key::Thermocouple => self.thermocouple = words(),
+            Key::Friction => {
+                let factor = number(text).filter(|factor| (0.0..=1.0).contains(factor));
+                self.specimen.friction =
+                    Some(factor.ok_or("give a shear friction factor from 0 to 1")?);
+            }
+            Key::Exclude => {
+                self.exclude = words().filter(|_| !among(&simplified(text), "no false 0 nein"))
+            }
+            Key::Corrections => self.corrections = words(),
+            Key::Length(length, unit) => {
+                let (value, own) = amount(text, Quantity::Stroke)?;
+                let millimetres = value * scale(own).unwrap_or(unit);
+                if !(0.1..=2000.0).contains(&millimetres) {
+                    return Err("give a length in mm, from 0.1 to 2000".to_owned());
+                }
+                *match length {
+                    Length::Diameter => &mut self.specimen.diameter,
+                    Length::Height => &mut self.specimen.height,
+                    Length::Breadth => &mut self.breadth,
+                    Length::AnvilWidth => &mut self.anvil_width,
+                    Length::BarrelDiameter => &mut self.specimen.barrel_diameter,
+                    Length::FinalHeight => &mut self.specimen.final_height,
+                } = Some(millimetres);
+            }
+        }
+        Ok(())
+    }
+
+    /// These facts, and where they are silent the others.
+    pub fn or(self, other: &Self) -> Self {
+        let (own, theirs, other) = (self.specimen, other.specimen, other.clone());
+        Self {
+            temperature: self.temperature.or(other.temperature),
+            rate: self.rate.or(other.rate),
+            material: self.material.or(other.material),
+            test_type: self.test_type.or(other.test_type),
+            measure: self.measure.or(other.measure),
+            specimen: Specimen {
+                diameter: own.diameter.or(theirs.diameter),
+                height: own.height.or(theirs.height),
+                barrel_diameter: own.barrel_diameter.or(theirs.barrel_diameter),
+                final_height: own.final_height.or(theirs.final_height),
+                friction: own.friction.or(theirs.friction),
+            },
+            breadth: self.breadth.or(other.breadth),
+            anvil_width: self.anvil_width.or(other.anvil_width),
+            thermocouple: self.thermocouple.or(other.thermocouple),
+            exclude: self.exclude.or(other.exclude),
+            corrections: self.corrections.or(other.corrections),
+        }
+    }
+}

@@ -1,0 +1,313 @@
+//! Text to a grid of cells, however it was separated. A workbook's sheets become such text too.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use csv::{ReaderBuilder, StringRecord};
+
+use super::limits::{MAX_COLUMNS, MAX_TITLE_LINES};
+use crate::Error;
+
+/// In the order of preference. A space stands for any run of them.
+const SEPARATORS: [u8; 5] = *b"\t;|, ";
+/// The lines that are split in advance, to find the layout: titles, a header and some rows.
+const HEAD_LINES: usize = MAX_TITLE_LINES + 30;
+/// The separator is judged on this many of the head's last lines.
+const SAMPLE_LINES: usize = 30;
+const MAX_LINE_BYTES: usize = 64 * MAX_COLUMNS;
+
+/// A line near the top of a grid that is not empty.
+pub struct Row {
+    /// Where it starts and ends in the text.
+    pub start: usize,
+    pub end: usize,
+    pub cells: Vec<String>,
+}
+
+impl Row {
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+
+    pub fn filled(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty())
+    }
+
+    pub fn numbers(&self) -> usize {
+        self.filled().filter_map(number).count()
+    }
+}
+
+pub struct Grid<'a> {
+    pub path: &'a Path,
+    /// Empty for a text file.
+    pub sheet: String,
+    pub head: Vec<Row>,
+    text: Cow<'a, str>,
+    separator: u8,
+}
+
+/// A finite number, with either decimal mark.
+pub fn number(cell: &str) -> Option<f64> {
+    let parsed =
+        cell.parse().or_else(|_| cell.replacen(',', ".", 1).replace('\u{2212}', "-").parse());
+    parsed.ok().filter(|value: &f64| value.is_finite())
+}
+
+/// Users' text as it can stand in a message.
+pub fn shown(text: &str) -> String {
+    text.chars().take(60).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
+fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+    ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
+}
+
+fn split(line: &str, separator: u8) -> Vec<String> {
+    let keep = |cell: &&str| separator != b' ' || !cell.is_empty();
+    let tidy = |cell: &str| cell.trim().trim_matches('"').replace(['\r', '\n'], " ");
+    if !line.contains('"') {
+        return line
+            .trim_end_matches(['\r', '\n'])
+            .split(char::from(separator))
+            .filter(keep)
+            .map(tidy)
+            .collect();
+    }
+    let record = reader(line, separator).into_records().next().and_then(Result::ok);
+    record.unwrap_or_default().iter().filter(keep).map(tidy).collect()
+}
+
+/// The first lines with their places. Each is split apart from the others, so that a title's stray
+/// quote swallows nothing, but a quoted name may run over two lines.
+fn head_lines(text: &str) -> Vec<(usize, &str)> {
+    let open = |line: &str| line.matches('"').count() % 2 == 1;
+    let (mut lines, mut start): (Vec<(usize, &str)>, _) = (Vec::new(), 0);
+    for line in text.split_inclusive('\n') {
+        let end = start + line.len();
+        match lines.last_mut() {
+            Some((first, last)) if open(last) && open(line) && !last.starts_with('#') => {
+                *last = &text[*first..end]
+            }
+            _ if line.contains(|c: char| !c.is_whitespace() && !",;".contains(c)) => {
+                lines.push((start, line))
+            }
+            _ => {}
+        }
+        start = end;
+        if lines.len() == HEAD_LINES {
+            break;
+        }
+    }
+    lines
+}
+
+/// The separator that leaves the largest share of numbers.
+fn find_separator(lines: &[(usize, &str)]) -> u8 {
+    let score = |separator: u8| -> f64 {
+        let share = |(_, line): &(usize, &str)| {
+            let row = Row { start: 0, end: 0, cells: split(line, separator) };
+            // Any line of words has spaces, so they alone earn nothing.
+            let credit = if separator == b' ' { 0.0 } else { 0.3 };
+            if row.cells.len() < 2 {
+                0.0
+            } else {
+                credit + row.numbers() as f64 / row.filled().count().max(1) as f64
+            }
+        };
+        lines.iter().rev().take(SAMPLE_LINES).map(share).sum()
+    };
+    let scores = SEPARATORS.map(|separator| (separator, score(separator)));
+    // Decimal commas split into numbers too, and must not win for that.
+    let commas_are_decimal = lines.iter().rev().take(3).all(|(_, line)| {
+        line.split_whitespace().count() > 1
+            && line.split_whitespace().all(|word| !word.ends_with(',') && number(word).is_some())
+    });
+    let candidates =
+        scores.into_iter().filter(|&(separator, _)| separator != b',' || !commas_are_decimal);
+    candidates
+        .reduce(|best, next| if next.1 > best.1 { next } else { best })
+        .map_or(b',', |best| best.0)
+}
+
+/// The words of a line with the character at which each ends, joined where `joins(gap, word)`.
+fn phrases(line: &str, joins: impl Fn(&str, &str) -> bool) -> Vec<(usize, String)> {
+    let (mut found, mut gap, mut place): (Vec<(usize, String)>, _, _) =
+        (Vec::new(), String::new(), 0);
+    for word in line.trim_end().split(' ') {
+        place += word.chars().count() + 1;
+        gap.push(' ');
+        if word.is_empty() || word == "/" || word == "#" {
+            gap.push_str(word);
+            continue;
+        }
+        match found.last_mut() {
+            Some(last) if joins(&gap, word) => *last = (place, format!("{} {word}", last.1)),
+            _ => found.push((place, word.to_owned())),
+        }
+        gap.clear();
+    }
+    found
+}
+
+/// Where spaces separate, names may hold spaces and units may be missing. This puts the lines just
+/// above the numbers into the numbers' columns.
+fn align_header(head: &mut [Row], text: &str) {
+    let is_data = |row: &Row| row.cells.len() > 1 && 2 * row.numbers() > row.cells.len();
+    let Some(first) = (0..head.len()).find(|&i| head[i..].iter().take(2).all(is_data)) else {
+        return;
+    };
+    let width = head[first].cells.len();
+    let counter = |row: &Row| row.cell(0).parse::<u32>().ok().map(u64::from);
+    let counted = head.get(first + 1).is_some_and(|next| {
+        counter(next).is_some() && counter(next) == counter(&head[first]).map(|n| n + 1)
+    });
+    let mut names: Vec<(usize, String)> = Vec::new();
+    for row in &mut head[first.saturating_sub(2)..first] {
+        let line = &text[row.start..row.end];
+        let bracketed = |word: &str| word.starts_with(['(', '[']);
+        let ways = [
+            phrases(line, |gap, _| !gap.contains('/')),
+            phrases(line, |gap, word| gap.len() == 1 || gap.len() == 2 && bracketed(word)),
+            phrases(line, |_, word| bracketed(word)),
+            phrases(line, |_, _| false),
+        ];
+        let has_names =
+            names.iter().filter(|(_, name)| super::vocabulary::meaning(name).is_some()).count() > 1;
+        // A leading row number may have no name.
+        let may_shift = counted && width > 2 && (!has_names || names[0].1.is_empty());
+        let fitting = |way: &Vec<(usize, String)>| match way.len() {
+            count if count == width => Some(way.clone()),
+            count if count + 1 == width && may_shift => {
+                Some([&[(0, String::new())], &way[..]].concat())
+            }
+            _ => None,
+        };
+        if let Some(found) = ways.iter().find_map(fitting) {
+            names = found;
+            row.cells = names.iter().map(|(_, name)| name.trim_matches('"').to_owned()).collect();
+        } else if has_names {
+            row.cells = vec![String::new(); width];
+            for (end, unit) in &ways[3] {
+                let nearest = (0..width).min_by_key(|&column| names[column].0.abs_diff(*end));
+                row.cells[nearest.unwrap_or(0)].push_str(unit);
+            }
+        }
+    }
+}
+
+impl<'a> Grid<'a> {
+    /// A text file, or with its name a sheet as tab-separated text.
+    pub fn new(path: &'a Path, sheet: String, mut text: Cow<'a, str>) -> Result<Self, Error> {
+        if !text.contains('\n') {
+            text = text.replace('\r', "\n").into();
+        }
+        let mut grid = Self { path, sheet, head: Vec::new(), text, separator: b'\t' };
+        let lines = head_lines(&grid.text);
+        if let Some((start, _)) = lines.iter().find(|(_, line)| line.len() > MAX_LINE_BYTES) {
+            return Err(grid.error_at(*start, format!("the line is over the limit of {MAX_LINE_BYTES} bytes; give one reading per line")));
+        }
+        let separator = if grid.sheet.is_empty() { find_separator(&lines) } else { b'\t' };
+        let row = |&(start, line): &(usize, &str)| Row {
+            start,
+            end: start + line.len(),
+            cells: split(line, separator),
+        };
+        let mut head: Vec<Row> =
+            lines.iter().map(row).filter(|row| row.filled().next().is_some()).collect();
+        if let Some(wide) = head.iter().find(|row| row.cells.len() > MAX_COLUMNS) {
+            return Err(grid.error_at(
+                wide.start,
+                format!("the row is over the limit of {MAX_COLUMNS} columns; split the table"),
+            ));
+        }
+        if separator == b' ' {
+            align_header(&mut head, &grid.text);
+        }
+        (grid.head, grid.separator) = (head, separator);
+        Ok(grid)
+    }
+
+    /// A row as it was written.
+    pub fn text_of(&self, row: &Row) -> &str {
+        self.text[row.start..row.end].trim()
+    }
+
+    /// How many lines follow a place.
+    pub fn lines_after(&self, place: usize) -> usize {
+        self.text[place..].matches('\n').count()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    /// The line of the first cell at or after a place in the text.
+    pub fn line_at(&self, place: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let blank = bytes[place..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
+        1 + bytes[..place + blank].iter().filter(|&&byte| byte == b'\n').count()
+    }
+
+    fn in_sheet(&self, problem: String) -> String {
+        if self.sheet.is_empty() {
+            problem
+        } else {
+            format!("in sheet `{}`, {problem}", shown(&self.sheet))
+        }
+    }
+
+    pub fn error(&self, problem: impl Into<String>) -> Error {
+        Error::in_file(self.path, self.in_sheet(problem.into()))
+    }
+
+    pub fn error_at(&self, place: usize, problem: impl Into<String>) -> Error {
+        Error::at_line(self.path, self.line_at(place), self.in_sheet(problem.into()))
+    }
+
+    /// Calls `visit` with the place and the untrimmed cells of each row from `start` on.
+    pub fn for_each_row(
+        &self,
+        start: usize,
+        mut visit: impl FnMut(usize, &[&str]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let body = &self.text[start..];
+        let mut cells = Vec::new();
+        if !body.contains('"') {
+            // Without quotes the cells are slices of the text, which saves copying each.
+            let mut place = start;
+            for line in body.split_inclusive('\n') {
+                cells.clear();
+                let mut first = 0;
+                for end in memchr::memchr_iter(self.separator, line.as_bytes()).chain([line.len()])
+                {
+                    if self.separator != b' ' || end > first {
+                        cells.push(&line[first..end]);
+                    }
+                    first = end + 1;
+                }
+                visit(place, &cells)?;
+                place += line.len();
+            }
+            return Ok(());
+        }
+        let (mut reader, mut record) = (reader(body, self.separator), StringRecord::new());
+        while reader.read_record(&mut record).map_err(|cause| self.error(cause.to_string()))? {
+            let place = start + record.position().map_or(0, |position| position.byte() as usize);
+            if record.iter().any(|cell| cell.matches('\n').count() > 3) {
+                return Err(self.error_at(
+                    place,
+                    "a quote opens here and swallows the lines below; close or remove it",
+                ));
+            }
+            let cells: Vec<&str> =
+                record.iter().filter(|cell| self.separator != b' ' || !cell.is_empty()).collect();
+            visit(place, &cells)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,161 @@
+//! Checks a table's rows of strain and stress, and splits them into tests.
+
+use super::Context;
+use crate::Result;
+use crate::lab::facts::scale;
+use crate::lab::limits::impossible;
+use crate::lab::vocabulary::{Meaning, Quantity};
+use crate::model::Interval;
+use crate::numeric::mean;
+
+/// A fall in strain by this share of a condition's range of strains starts a new test. Jitter is
+/// far smaller.
+const RESET_SHARE: f64 = 0.3;
+/// A run of fewer readings is no test, so the rows must be out of order.
+const LEAST_READINGS: usize = 3;
+/// Before this strain the load is still being taken up, and may read zero or less.
+pub const SEATING_STRAIN: f64 = 0.01;
+/// How far below zero it may then read, as a share of the mean stress.
+const SEATING_SHARE: f64 = 0.05;
+/// So many readings come from a machine, whose noise and unloading reach below zero.
+const MACHINE_READINGS: usize = 200;
+
+/// A column of strain, stress, stroke or force as it was written.
+pub struct Series<'a> {
+    pub name: &'a str,
+    pub meaning: Meaning,
+    pub written: &'a [f64],
+    /// To a fraction, MPa, mm or N.
+    pub scale: f64,
+    /// Machines record compression as negative. The bulk of a column decides.
+    pub sign: f64,
+}
+
+impl<'a> Series<'a> {
+    pub fn new(context: &mut Context, name: &'a str, meaning: Meaning, written: &'a [f64]) -> Self {
+        let mut unit = scale(meaning.unit);
+        if meaning.quantity == Quantity::Stress && unit.is_none() {
+            unit = context.settings.stress_unit.map(|unit| unit.in_mpa());
+            context.notes.used.stress_unit = true;
+            if unit.is_none() {
+                context.note("stress has no unit, and is read as MPa (else give --stress-unit)");
+            }
+        }
+        let count = |test: fn(&&f64) -> bool| written.iter().filter(test).count();
+        let negative = count(|value| **value < 0.0) * 10 > count(|value| !value.is_nan()) * 7;
+        Self {
+            name,
+            meaning,
+            written,
+            scale: unit.unwrap_or(1.0),
+            sign: if negative { -1.0 } else { 1.0 },
+        }
+    }
+
+    pub fn at(&self, row: usize) -> f64 {
+        // Adding zero turns -0 into 0.
+        self.written[row] * self.scale * self.sign + 0.0
+    }
+
+    pub fn gather(&self, rows: &[usize]) -> Vec<f64> {
+        rows.iter().map(|&row| self.at(row)).collect()
+    }
+
+    fn refuse<T>(
+        &self,
+        context: &Context,
+        places: &[usize],
+        row: usize,
+        reason: &str,
+    ) -> Result<T> {
+        Err(context
+            .grid
+            .error_at(places[row], format!("{} is {}: {reason}", self.name, self.written[row])))
+    }
+
+    pub fn require_possible(
+        &self,
+        context: &Context,
+        places: &[usize],
+        rows: &[usize],
+    ) -> Result<()> {
+        match rows
+            .iter()
+            .find_map(|&row| Some((row, impossible(self.meaning.quantity, self.at(row))?)))
+        {
+            Some((row, reason)) => self.refuse(context, places, row, reason),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Refuses impossible rows, and drops those without load.
+pub fn keep_loaded(
+    context: &mut Context,
+    places: &[usize],
+    [strain, stress]: &[Series; 2],
+    rows: &mut Vec<usize>,
+) -> Result<()> {
+    strain.require_possible(context, places, rows)?;
+    stress.require_possible(context, places, rows)?;
+    if strain.sign < 0.0 || stress.sign < 0.0 {
+        context.note("negative strain or stress is read as compression");
+    }
+    let seating_stress = SEATING_SHARE * mean(rows.iter().map(|&row| stress.at(row).abs()));
+    let furthest = Interval::around(rows.iter().map(|&row| strain.at(row))).max;
+    for &row in rows.iter().filter(|_| rows.len() < MACHINE_READINGS) {
+        if strain.at(row) < -SEATING_STRAIN {
+            return strain.refuse(
+                context,
+                places,
+                row,
+                "its sign differs from that of the other rows; correct it or remove the row",
+            );
+        }
+        let unloaded = strain.at(row) < furthest
+            && strain.at(row) > 0.95 * furthest
+            && rows.last() == Some(&row);
+        if stress.at(row) <= 0.0
+            && (strain.at(row) > SEATING_STRAIN && !unloaded || stress.at(row) < -seating_stress)
+        {
+            return stress.refuse(context, places, row, "a flowing metal's stress cannot be zero or change sign; correct it or remove the row");
+        }
+    }
+    // Even a machine's noise does not turn a reading over.
+    if let Some(&row) = rows.iter().find(|&&row| stress.at(row) < -10.0 * seating_stress) {
+        return stress.refuse(
+            context,
+            places,
+            row,
+            "its sign differs from that of the other rows; correct it or remove the row",
+        );
+    }
+    let before = rows.len();
+    rows.retain(|&row| stress.at(row) > 0.0 && strain.at(row) >= 0.0);
+    if rows.len() < before {
+        context.note("rows without load, or before strain 0, are left out");
+    }
+    Ok(())
+}
+
+/// The tests among one condition's rows. A new one starts where the strain resets; rows in no
+/// order, or in falling order, are one test.
+pub fn split_repeats(
+    [strain, stress]: &[Series; 2],
+    mut rows: Vec<usize>,
+    in_order: bool,
+) -> Vec<Vec<usize>> {
+    let reset = RESET_SHARE * Interval::around(rows.iter().map(|&row| strain.at(row))).width();
+    let runs: Vec<&[usize]> =
+        rows.chunk_by(|&a, &b| strain.at(a) - strain.at(b) <= reset).collect();
+    let is_test = |run: &&[usize]| {
+        run.len() >= LEAST_READINGS && strain.at(run[run.len() - 1]) > strain.at(run[0])
+    };
+    if in_order || runs.iter().all(is_test) {
+        return runs.into_iter().map(<[usize]>::to_vec).collect();
+    }
+    rows.sort_by(|&a, &b| {
+        strain.at(a).total_cmp(&strain.at(b)).then(stress.at(a).total_cmp(&stress.at(b)))
+    });
+    vec![rows]
+}

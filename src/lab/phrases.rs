@@ -1,0 +1,207 @@
+//! A test's conditions in free text: header lines, and the names of files, sheets and columns.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::facts::{Degrees, Facts, Key, key};
+use super::grid::number;
+use super::limits::impossible;
+use super::vocabulary::{Quantity, among, simplified, unit_of};
+use crate::curves::TestType;
+
+/// A temperature after one of these words is not the test's.
+const OTHER_STAGES: &str = "sht soak soaked soaking hold anneal annealed annealing solution austenitised austenitized aust homogenised homogenized hom aged ageing aging preheat reheat heating cooling quench ambient room max";
+/// Words that may stand between such a word and its temperature.
+const FILLERS: &str = "at to temp temperature t";
+
+/// A number with what stands directly before and after it.
+static AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r"(?x)
+        (?<before>[A-Za-z]*)
+        (?<number>[0-9]+(?:[.,p][0-9]+)?(?:[eE][-+]?[0-9]{1,2})?)
+        (?: \x20? (?<degrees> ℃ | (?:[°º]\x20?|deg\x20?|o)?[CKFckf] )
+          | [\x20_]? (?<rate> (?:\x201)?/[sS](?:ec)? | [sS](?:ec)?\^?[-⁻−][1¹] | per[\x20_]?s | ps ) )?
+        (?<after>[A-Za-z%/]*)",
+    )
+    .expect("the pattern is valid")
+});
+
+/// What a name says.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Phrase {
+    /// Given with a unit or a symbol.
+    pub stated: Facts,
+    /// Bare numbers that stand where a temperature and a rate usually do.
+    pub bare: Facts,
+    /// The name without its conditions and serial numbers, which tests of one series share.
+    pub family: String,
+}
+
+fn only<T: PartialEq + Copy>(values: &[T]) -> Option<T> {
+    values.first().copied().filter(|first| values.iter().all(|value| value == first))
+}
+
+fn is_other_stage(before: &str) -> bool {
+    let words = before.rsplit(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words
+        .map(str::to_lowercase)
+        .find(|word| !among(word, FILLERS))
+        .is_some_and(|word| among(&word, OTHER_STAGES))
+}
+
+pub(super) fn read(text: &str) -> Phrase {
+    let text = &text[..text.char_indices().nth(400).map_or(text.len(), |(end, _)| end)];
+    let (mut temperatures, mut rates, mut bare) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut family, mut copied, mut temperature_index) = (String::new(), 0, None);
+    for (index, found) in AMOUNT.captures_iter(text).enumerate() {
+        let (whole, digits) = (found.get(0).expect("a match has a whole"), &found["number"]);
+        let Some(value) = number(&digits.replace('p', ".")).filter(|_| found["after"].is_empty())
+        else {
+            continue;
+        };
+        let before = found["before"].to_lowercase();
+        // `01` may be a serial number or 0.1.
+        let padded =
+            digits.starts_with('0') && digits[1..].starts_with(|c: char| c.is_ascii_digit());
+        if let Some(symbol) = found.name("degrees").map(|symbol| symbol.as_str()) {
+            // `21C` is as likely a specimen.
+            let likely = value >= 100.0 || symbol.len() > 1 || value == 20.0 || value == 25.0;
+            if !likely || padded || value > 3500.0 {
+                continue;
+            }
+            if !is_other_stage(&text[..whole.start() + before.len()]) {
+                temperatures
+                    .push(Degrees::new(value, unit_of(Quantity::Temperature, &simplified(symbol))));
+                temperature_index = Some(index);
+            }
+        } else if found.name("rate").is_some() || among(&before, "sr rate") {
+            rates.extend(
+                Some(value).filter(|&rate| !padded && impossible(Quantity::Rate, rate).is_none()),
+            );
+        } else if among(&before, " t temp") {
+            bare.extend((!padded).then_some((index, value)));
+        } else {
+            continue;
+        }
+        family.push_str(&text[copied..whole.start()]);
+        copied = whole.end();
+    }
+    family.push_str(&text[copied..]);
+
+    let mut phrase = Phrase::default();
+    (phrase.stated.temperature, phrase.stated.rate) = (only(&temperatures), only(&rates));
+    phrase.stated.test_type = text.parse::<TestType>().ok();
+    let hot: Vec<(usize, f64)> =
+        bare.iter().copied().filter(|(_, value)| (150.0..=2500.0).contains(value)).collect();
+    if let (true, [(index, value)]) = (temperatures.is_empty(), &hot[..]) {
+        (phrase.bare.temperature, temperature_index) =
+            (Some(Degrees::new(*value, None)), Some(*index));
+    }
+    let beside = |index: usize| {
+        bare.iter()
+            .find(|&&(own, value)| own == index && value > 0.0 && value < 150.0)
+            .map(|&(_, value)| value)
+    };
+    phrase.bare.rate = match temperature_index {
+        // Before the temperature, a whole number is a serial number.
+        Some(index) => beside(index + 1)
+            .or_else(|| beside(index.checked_sub(1)?).filter(|rate| rate.fract() != 0.0)),
+        None => beside(0).filter(|_| number(text).is_some()),
+    };
+    let words: Vec<&str> =
+        family.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    phrase.family = words.join("_");
+    phrase
+}
+
+/// The facts in lines above a table or on a form: `key: value`, `key = value`, a key with its value
+/// in the next cell, and failing those a title such as `Steel, 900 C, 0.1/s`.
+pub(super) fn read_lines<'a>(
+    lines: impl Iterator<Item = &'a [String]>,
+    with_titles: bool,
+) -> Facts {
+    let (mut facts, mut titles) = (Facts::default(), Vec::new());
+    for cells in lines {
+        let line = cells
+            .iter()
+            .filter(|cell| !cell.is_empty())
+            .take(40)
+            .cloned()
+            .collect::<Vec<_>>()
+            .join("\t");
+        let parts: Vec<&str> = line
+            .split(['\t', ':', '=', '：', ';'])
+            .flat_map(|part| part.split("  "))
+            .flat_map(|part| part.split(", "))
+            .map(str::trim)
+            .filter(|part| !part.is_empty())
+            .take(80)
+            .collect();
+        let mut own = Facts::default();
+        for (index, pair) in parts.windows(2).enumerate() {
+            // Where spaces separate cells, a name's first words stand in the cells before.
+            if index > 0 && is_other_stage(parts[index - 1]) {
+                continue;
+            }
+            let Some(key) = key(pair[0])
+                .filter(|key| !matches!(key, Key::Exclude | Key::Thermocouple | Key::Corrections))
+            else {
+                continue;
+            };
+            let with_unit = parts
+                .get(index + 2)
+                .filter(|_| matches!(key, Key::Temperature(_) | Key::Rate(_) | Key::Length(..)));
+            let is_rate_of_heating = matches!(key, Key::Rate(_))
+                && with_unit.is_some_and(|unit| among(&simplified(unit), "cs ks mms mmmin"));
+            if !is_rate_of_heating
+                && with_unit.is_none_or(|unit| {
+                    number(unit).is_some() || own.set(key, &format!("{} {unit}", pair[1])).is_err()
+                })
+            {
+                // A header's words are not all meant for us.
+                let _ = own.set(key, pair[1]);
+            }
+        }
+        facts = facts.or(&own);
+        titles.extend(with_titles.then(|| read(&line.replace('\t', " ")).stated));
+    }
+    let temperatures: Vec<Degrees> = titles.iter().filter_map(|title| title.temperature).collect();
+    let rates: Vec<f64> = titles.iter().filter_map(|title| title.rate).collect();
+    let types: Vec<TestType> = titles.iter().filter_map(|title| title.test_type).collect();
+    facts.or(&Facts {
+        temperature: only(&temperatures),
+        rate: only(&rates),
+        test_type: only(&types),
+        ..Facts::default()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_give_their_conditions_and_nothing_else() {
+        for (name, temperature, rate) in [
+            ("steel_900C_0.1s-1", Some(900.0), Some(0.1)),
+            ("007_SHT_540C_Deform_520C_1.0s-1__2", Some(520.0), Some(1.0)),
+            ("Fig5-1223K-1e-2", Some(1223.0), Some(0.01)),
+            ("T1000_SR0p01", Some(1000.0), Some(0.01)),
+            ("950 °C, 0,5 1/s", Some(950.0), Some(0.5)),
+            ("900-0.001-60%", Some(900.0), Some(0.001)),
+            ("AA6082_21C", None, None),
+            ("800_01", Some(800.0), None),
+            ("1200C_1000C_5C/s", None, None),
+        ] {
+            let phrase = read(name);
+            let facts = phrase.stated.or(&phrase.bare);
+            assert_eq!(
+                (facts.temperature.map(|degrees| degrees.value), facts.rate),
+                (temperature, rate),
+                "{name}"
+            );
+        }
+    }
+}

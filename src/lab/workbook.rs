@@ -1,0 +1,105 @@
+//! A workbook's sheets as tab-separated text, so that they take the same path as any other table.
+
+use std::fmt::{Display, Write};
+use std::io::Cursor;
+use std::path::Path;
+
+use calamine::{Data, Reader, SheetType, Sheets, open_workbook_auto_from_rs};
+
+use super::limits::{MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES};
+use crate::{Error, Result};
+
+const TOO_LARGE: &str =
+    "unpacked, the workbook is over the limit of 1 GiB; save its sheets as CSV files";
+
+fn unreadable(cause: impl Display) -> String {
+    format!(
+        "the workbook cannot be opened ({cause}); save it again as .xlsx without a password, or as CSV"
+    )
+}
+
+#[derive(Default)]
+struct Text {
+    text: String,
+    row: usize,
+    column: usize,
+}
+
+impl Text {
+    fn put(
+        &mut self,
+        row: usize,
+        column: usize,
+        value: &Data,
+        room: usize,
+    ) -> std::result::Result<(), String> {
+        if *value == Data::Empty {
+            return Ok(());
+        }
+        if row > MAX_ROWS || column > 2 * MAX_COLUMNS || self.text.len() > room {
+            return Err(TOO_LARGE.to_owned());
+        }
+        if (row, column) < (self.row, self.column) {
+            return Err(unreadable("its cells are out of order"));
+        }
+        if row > self.row {
+            self.text.extend(std::iter::repeat_n('\n', row - self.row));
+            self.column = 0;
+        }
+        self.text.extend(std::iter::repeat_n('\t', column - self.column));
+        (self.row, self.column) = (row, column);
+        let _ = match value {
+            Data::String(words) => {
+                self.text.write_str(&words.replace(['\t', '\r', '\n', '"'], " "))
+            }
+            // A date where a number belongs is a spreadsheet's slip, and must not pass as its serial number.
+            Data::DateTime(_) => self.text.write_str("a date"),
+            other => write!(self.text, "{other}"),
+        };
+        Ok(())
+    }
+}
+
+fn unpack(bytes: &[u8]) -> std::result::Result<Vec<(String, String)>, String> {
+    let declared = zip::ZipArchive::new(Cursor::new(bytes))
+        .ok()
+        .and_then(|archive| archive.decompressed_size());
+    if declared.is_some_and(|size| size > MAX_UNPACKED_BYTES as u128) {
+        return Err(TOO_LARGE.to_owned());
+    }
+    let mut workbook = open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
+    let (mut sheets, mut room) = (Vec::new(), MAX_UNPACKED_BYTES);
+    for sheet in workbook
+        .sheets_metadata()
+        .to_vec()
+        .into_iter()
+        .filter(|sheet| sheet.typ == SheetType::WorkSheet)
+    {
+        let mut text = Text::default();
+        if let Sheets::Xlsx(workbook) = &mut workbook {
+            // Cell by cell: one stray cell far away would make a whole range enormous.
+            let mut cells = workbook.worksheet_cells_reader(&sheet.name).map_err(unreadable)?;
+            while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+                let (row, column) = cell.get_position();
+                text.put(row as usize, column as usize, &cell.get_value().clone().into(), room)?;
+            }
+        } else {
+            let range = workbook.worksheet_range(&sheet.name).map_err(unreadable)?;
+            let (top, left) = range.start().unwrap_or_default();
+            for (row, column, value) in range.used_cells() {
+                text.put(top as usize + row, left as usize + column, value, room)?;
+            }
+        }
+        room = room.saturating_sub(text.text.len());
+        sheets.push((sheet.name, text.text + "\n"));
+    }
+    Ok(sheets)
+}
+
+/// Each sheet's name and text.
+pub fn sheets(path: &Path, bytes: &[u8]) -> Result<Vec<(String, String)>> {
+    // The workbook library panics on some damaged files.
+    let outcome = std::panic::catch_unwind(|| unpack(bytes))
+        .unwrap_or_else(|_| Err(unreadable("it is damaged")));
+    outcome.map_err(|problem| Error::in_file(path, problem))
+}
