@@ -1,8 +1,9 @@
 //! The simulation's speed, beside CalculiX and as the mesh grows. Everything runs on one thread.
 //!
-//!     cargo bench --bench simulation [MODEL]
+//!     cargo bench --bench simulation
+//!     cargo bench --bench simulation -- --sticking     also with contact, where CalculiX takes minutes
 
-#[path = "../tests/upsetting/calculix.rs"]
+#[path = "../tests/simulation/calculix.rs"]
 mod calculix;
 mod support;
 
@@ -10,6 +11,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use flowstress::Model;
+use flowstress::numeric::mean;
 use flowstress::simulation::{Drive, FlowStress, Friction, Heating, SimulationSettings, simulate};
 use support::{Contender, fastest_seconds, model_path};
 
@@ -20,22 +22,29 @@ fn seconds(material: &dyn FlowStress, settings: &SimulationSettings, rounds: usi
 
 fn against_calculix(paper: &SimulationSettings) {
     calculix::install();
-    println!("400 elements to 60 %, linear hardening");
-    println!("{:34}{:>12}{:>12}{:>8}{:>16}", "", "CalculiX s", "ours s", "ratio", "loads differ %");
-    let smooth = SimulationSettings { friction: Friction::Shear(0.0), ..paper.clone() };
-    let steps = simulate(&calculix::hardening, &smooth).unwrap().effort.steps;
-    // CalculiX's cheapest element and easiest case; in as many steps as ours, and in few.
-    for steps in [steps, 20] {
-        let (deck, start) = (calculix::deck(&smooth, "CAX4R", steps), Instant::now());
-        let load = calculix::run(&deck).last().unwrap().1;
+    println!("400 elements to 60 %, linear hardening; loads differ by, in %");
+    let heads =
+        ["CalculiX s", "ours s", "ratio", "mean", "worst"].map(|head| format!("{head:>11}"));
+    println!("{:44}{}", "", heads.concat());
+    // First CalculiX's cheapest element in its easiest case; then the element that it needs.
+    let mut cases = vec![(Friction::Shear(0.0), "CAX4R", 100), (Friction::Shear(0.0), "CAX4R", 20)];
+    if std::env::args().any(|argument| argument == "--sticking") {
+        cases.push((Friction::Sticking, "CAX8R", 50));
+    }
+    for (friction, element, steps) in cases {
+        let settings = SimulationSettings { friction, ..paper.clone() };
+        let (deck, start) = (calculix::deck(&settings, element, steps), Instant::now());
+        let loads = calculix::run(&deck);
         let theirs = start.elapsed().as_secs_f64();
-        for (name, settings) in [("no friction", &smooth), ("ours with 0.1", paper)] {
-            let ours = seconds(&calculix::hardening, settings, 5);
-            let history = simulate(&calculix::hardening, settings).unwrap().history;
-            let difference = 100.0 * (history.last().unwrap().load / load - 1.0);
-            let name = format!("{steps} increments, {name}");
-            println!("{name:34}{theirs:12.2}{ours:12.3}{:8.0}{difference:16.2}", theirs / ours);
-        }
+        let ours = seconds(&calculix::hardening, &settings, 5);
+        let simulation = simulate(&calculix::hardening, &settings).unwrap();
+        let sizes: Vec<f64> = calculix::differences(&simulation, &loads)
+            .iter()
+            .map(|at| 100.0 * at.1.abs())
+            .collect();
+        let (usual, worst) = (mean(sizes.iter().copied()), sizes.into_iter().fold(0.0, f64::max));
+        let name = format!("{friction}, {element}, {} increments", loads.len());
+        println!("{name:44}{theirs:11.2}{ours:11.3}{:11.0}{usual:11.2}{worst:11.2}", theirs / ours);
     }
 }
 

@@ -19,6 +19,7 @@ mod notes;
 mod phrases;
 mod settle;
 mod sources;
+mod stroke;
 mod survey;
 mod tidy;
 mod vocabulary;
@@ -36,6 +37,7 @@ pub use facts::Measure;
 pub use listing::{Readings, Test};
 pub use manifest::write_manifest;
 use notes::Notes;
+pub use stroke::read_stroke;
 pub use survey::survey;
 pub use tidy::{TIDY_HEADER, read_points, tidy_text};
 

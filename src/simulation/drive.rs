@@ -1,13 +1,14 @@
 //! How the die moves.
 
 use std::fmt;
+use std::path::Path;
 
 use serde::Serialize;
 
 use super::Specimen;
-use crate::Result;
 use crate::error::require;
 use crate::numeric::{interval_of, make_rising, significant};
+use crate::{Error, Result, lab};
 
 /// How the die moves.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -92,6 +93,12 @@ impl StrokeHistory {
         }
         require!(latest > 0.0, "in the stroke history the die never moves; check its columns");
         Ok(history)
+    }
+
+    /// From a file with the columns `time_s` and `stroke_mm`, or the same in other units.
+    pub fn read(path: &Path) -> Result<Self> {
+        let [times, strokes] = lab::read_stroke(path)?;
+        Self::new(&times, &strokes).map_err(|why| Error::in_file(path, why.to_string()))
     }
 
     /// The furthest stroke, mm.

@@ -18,8 +18,8 @@ mod settings;
 mod sparse;
 mod state;
 mod stepping;
-mod stroke_file;
 mod table;
+mod warming;
 mod write;
 
 pub use drive::{Drive, StrokeHistory};
@@ -29,3 +29,4 @@ pub use results::{Effort, Fields, LoadPoint, Outside, Simulation, Stop, Summary}
 pub use settings::{Friction, Heating, MAX_ELEMENTS, SimulationSettings, Specimen};
 pub use stepping::simulate;
 pub use table::TableMaterial;
+pub use warming::TemperatureHistory;

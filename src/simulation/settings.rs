@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Drive;
+use super::{Drive, TemperatureHistory};
 use crate::Result;
 use crate::error::require;
 use crate::units::ABSOLUTE_ZERO;
@@ -108,6 +108,8 @@ pub struct SimulationSettings {
     pub friction: Friction,
     /// Without it the test is isothermal.
     pub heating: Option<Heating>,
+    /// In place of heating: the temperature that was recorded.
+    pub recorded_temperature: Option<TemperatureHistory>,
     /// About how many elements the quarter section has.
     pub elements: usize,
     /// The longest step, in nominal strain.
@@ -129,6 +131,7 @@ impl SimulationSettings {
             reduction: 0.6,
             friction: Friction::Shear(0.1),
             heating: None,
+            recorded_temperature: None,
             elements: Self::ELEMENTS,
             strain_step: Self::STRAIN_STEP,
         }
@@ -165,6 +168,10 @@ impl SimulationSettings {
             within("--friction", factor, 0.0, 1.0, "")?;
         }
         if let Some(heating) = self.heating {
+            require!(
+                self.recorded_temperature.is_none(),
+                "a recorded temperature holds the heating already; give only one of the two"
+            );
             let unit = " MJ/(m3 K): density times specific heat, about 5 for hot steel";
             within("--heat-capacity", heating.heat_capacity, 0.5, 20.0, unit)?;
             within("--conductivity", heating.conductivity, 0.0, 1e4, " W/(m K)")?;

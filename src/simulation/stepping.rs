@@ -128,9 +128,13 @@ impl<'a> Test<'a> {
             geometry.reshape(&next.mesh.corners(element));
         }
         let warmed = |(now, warming): (&f64, &f64)| now + warming * travel / 2.0;
-        let nodal: Vec<f64> = now.temperatures.iter().zip(&now.warming).map(warmed).collect();
-        let temperatures = at_points(&now.mesh, &nodal);
+        let mut nodal: Vec<f64> = now.temperatures.iter().zip(&now.warming).map(warmed).collect();
         let nominal_strain = specimen.strain_at(stroke);
+        if let Some(recorded) = &self.settings.recorded_temperature {
+            nodal.fill(recorded.at(nominal_strain));
+            next.temperatures.fill(recorded.at(specimen.strain_at(end)));
+        }
+        let temperatures = at_points(&now.mesh, &nodal);
         let instant = Instant {
             material: self.material,
             geometry: &self.geometry,

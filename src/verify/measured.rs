@@ -11,11 +11,15 @@ use crate::curves::{Curve, LoadRecord, Point, SmoothCurve};
 use crate::error::require;
 use crate::model::Interval;
 use crate::numeric::{linear, mean, significant};
-use crate::simulation::{Drive, Friction, SimulationSettings, Specimen, StrokeHistory};
+use crate::simulation::{
+    Drive, Friction, SimulationSettings, Specimen, StrokeHistory, TemperatureHistory,
+};
+use crate::units::ABSOLUTE_ZERO;
 
 /// Errors count from this strain on, as in the first paper: the simulation has no elasticity.
 pub const FIRST_STRAIN: f64 = 0.08;
 const READINGS: usize = 20;
+const TEMPERATURES: usize = 50;
 
 /// Where the measured load comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -25,12 +29,16 @@ pub enum LoadSource {
     RecordedForce {
         /// Whether friction was removed from the curves, and is simulated. If not, they hold it.
         friction_simulated: bool,
+        /// Likewise for heating: as it was recorded, or else by finite elements.
+        heating_simulated: bool,
+        /// How many tests at this condition have a record. The first is used.
+        repeats: usize,
     },
     /// The held-out flow curve × area × the friction hill of the simulated friction.
     Derived {
         /// How many repeats were averaged.
         curves: usize,
-        /// A force was recorded, but holds heating that the curves do not.
+        /// A force was recorded, but with heating that the curves do not hold and nothing recorded.
         force_unused: bool,
     },
 }
@@ -38,14 +46,18 @@ pub enum LoadSource {
 impl fmt::Display for LoadSource {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match *self {
-            Self::RecordedForce { friction_simulated: true } => write!(
-                out,
-                "the recorded force; the friction that was removed from the curves is simulated"
-            ),
-            Self::RecordedForce { friction_simulated: false } => write!(
-                out,
-                "the recorded force; the curves still hold its friction, so none is simulated"
-            ),
+            Self::RecordedForce { friction_simulated, heating_simulated, repeats } => {
+                write!(out, "the recorded force")?;
+                if repeats > 1 {
+                    write!(out, " of the first of {repeats} repeats")?;
+                }
+                out.write_str(match (friction_simulated, heating_simulated) {
+                    (true, true) => "; friction and heating were removed from the curves, and are simulated",
+                    (true, false) => "; friction was removed from the curves and is simulated, and they still hold the heating",
+                    (false, true) => "; heating was removed from the curves and is simulated, and they still hold the friction",
+                    (false, false) => "; the curves still hold its friction and heating, so neither is simulated",
+                })
+            }
             Self::Derived { curves, force_unused } => {
                 write!(out, "derived from the held-out curve")?;
                 if curves > 1 {
@@ -115,9 +127,19 @@ impl Measured {
             ..SimulationSettings::new(held_out[0].temperature, Drive::Rate(held_out[0].rate))
         };
 
+        if needs_heating && settings.heating.is_none() {
+            test.recorded_temperature = recorded.and_then(|(curve, _)| temperatures_of(curve));
+        }
+        let heating_simulated = test.heating.is_some() || test.recorded_temperature.is_some();
+
         let (source, curves): (LoadSource, Vec<SmoothCurve>) = match recorded {
-            Some((curve, record)) if !needs_heating || settings.heating.is_some() => {
-                let source = as_recorded(curve, record, remaining, settings, &mut test)?;
+            Some((curve, record)) if heating_simulated == needs_heating => {
+                as_recorded(curve, record, remaining, settings, &mut test)?;
+                let source = LoadSource::RecordedForce {
+                    friction_simulated: test.friction != Friction::Shear(0.0),
+                    heating_simulated,
+                    repeats: held_out.iter().filter(|curve| curve.load_record.is_some()).count(),
+                };
                 (source, force_curve(curve, record, test.specimen).into_iter().collect())
             }
             _ => {
@@ -148,7 +170,7 @@ fn as_recorded(
     remaining: &[&Curve],
     settings: &VerifySettings,
     test: &mut SimulationSettings,
-) -> Result<LoadSource> {
+) -> Result<()> {
     let label = curve.label();
     require!(
         settings.specimen.is_none() && settings.friction.is_none(),
@@ -185,7 +207,18 @@ fn as_recorded(
     let own = curve.corrections.friction.filter(|_| removed().all(|factor| factor.is_some()));
     let factor = own.unwrap_or_else(|| significant(mean(removed().map(|m| m.unwrap_or(0.0))), 4));
     test.friction = Friction::Shear(factor);
-    Ok(LoadSource::RecordedForce { friction_simulated: factor > 0.0 })
+    Ok(())
+}
+
+/// The test's own temperatures, smoothed as its stresses are.
+fn temperatures_of(curve: &Curve) -> Option<TemperatureHistory> {
+    // In kelvin, since only positive readings count.
+    let point = |(at, celsius): (&Point, &f64)| Point { stress: celsius - ABSOLUTE_ZERO, ..*at };
+    let points = curve.points.iter().zip(&curve.signals.temperatures).map(point).collect();
+    let smooth = SmoothCurve::new(&Curve::new(curve.temperature, curve.rate, points))?;
+    let strains = linear(smooth.span().min, smooth.span().max, TEMPERATURES);
+    let celsius = smooth.stresses(&strains).iter().map(|kelvin| kelvin + ABSOLUTE_ZERO).collect();
+    TemperatureHistory::new(strains, celsius).ok()
 }
 
 /// Force against nominal strain, smoothed as a flow curve is.

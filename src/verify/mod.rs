@@ -43,7 +43,8 @@ pub struct VerifySettings {
     pub friction: Option<f64>,
     /// By default as recorded, or else the paper's.
     pub reduction: Option<f64>,
-    /// Puts heating back into curves from which it was removed, to meet a recorded force.
+    /// Puts heating back into curves from which it was removed, to meet a recorded force. By
+    /// default the specimen follows its recorded temperature.
     pub heating: Option<Heating>,
     /// As in [`SimulationSettings`].
     pub elements: usize,
@@ -116,7 +117,7 @@ pub fn verify(
     if let Some(curve) = data.curves.iter().find(|curve| curve.test_type != TestType::Cylinder) {
         return Err(Error::Request(format!(
             "verify simulates the compression of a cylinder, but the test at {} is of the type \
-             {:?}; use `flowstress compare` for such tests",
+             {}; use `flowstress compare` for such tests",
             curve.label(),
             curve.test_type
         )));
@@ -150,6 +151,11 @@ pub fn verify(
             "every curve has the temperature or the rate of {condition}, so none is left; \
              verify needs tests at several temperatures and several rates"
         );
+        if !inner.contains(&condition) {
+            notes.push(format!(
+                "{condition} lies at the edge of the tests, so both schemes extrapolate"
+            ));
+        }
         match Measured::of(&held_out, &remaining, settings)? {
             Some(test) => tests.push((condition, test)),
             None => notes.push(format!(

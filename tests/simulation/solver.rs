@@ -1,17 +1,19 @@
 //! The simulator against closed forms, finer solutions and CalculiX.
 
-#[path = "upsetting/calculix.rs"]
-mod calculix;
-mod support;
-
 use approx::{assert_abs_diff_eq, assert_relative_eq};
+use flowstress::fit::fit;
+use flowstress::lab;
 use flowstress::numeric::{linear, mean};
 use flowstress::simulation::{
     Drive, FlowStress, Friction, Heating, Simulation, SimulationSettings, Specimen, Stop,
-    StrokeHistory, simulate,
+    StrokeHistory, TemperatureHistory, simulate,
 };
+use flowstress::training::Method;
 use flowstress::units::{HostUnits, StressUnit, TemperatureUnit, TimeUnit};
-use support::{known_model, known_stress};
+use rayon::prelude::*;
+
+use crate::calculix;
+use crate::support::{self, known_model, known_stress};
 
 const SMOOTH: Friction = Friction::Shear(0.0);
 
@@ -209,22 +211,62 @@ fn the_dies_work_becomes_heat_even_through_shear_bands_and_new_meshes() {
 #[test]
 fn with_sticking_ends_the_load_is_that_of_calculix() {
     calculix::install();
-    let settings = SimulationSettings { reduction: 0.2, ..test(Friction::Sticking, 400) };
+    let settings = test(Friction::Sticking, 400);
     let simulation = finished(&calculix::hardening, &settings);
-    assert_eq!(simulation.summary.folded, 0.0);
     let quadratic = SimulationSettings { elements: 100, ..settings.clone() };
-    let mut reference = calculix::run(&calculix::deck(&quadratic, "CAX8R", 25));
-    // CalculiX begins elastic.
-    reference.retain(|(share, _)| *share > 0.05);
-    assert!(reference.len() > 20);
-    for &(share, load) in &reference {
-        let ours = simulation.loads_at(&[share * 2.4])[0].unwrap();
-        // Tighter than the rise that sticking causes, so that lost friction would show.
-        assert_relative_eq!(ours, load, max_relative = 0.01);
+    let reference = calculix::run(&calculix::deck(&quadratic, "CAX8R", 50));
+    let differences = calculix::differences(&simulation, &reference);
+    // Until the side reaches the die; tighter than the 3 % that sticking adds by then.
+    let before_the_fold = differences.iter().filter(|(share, _)| *share < 0.33);
+    assert!(before_the_fold.clone().count() > 10);
+    before_the_fold.for_each(|at| assert!(at.1.abs() < 0.01, "{at:?}"));
+    // Then CalculiX's load jumps as each node of its coarse side lands, so stretches are compared.
+    for tenth in 0..10 {
+        let stretch = differences.iter().filter(|at| (10.0 * at.0).ceil() as i32 == tenth + 1);
+        let difference = mean(stretch.map(|at| at.1));
+        assert!(difference.abs() < 0.03, "{difference} in tenth {tenth} of the stroke");
     }
-    let strain = settings.specimen.strain_at(2.4);
+    let strain = 2.5f64.ln();
     let smooth = calculix::hardening(strain, 1.0, 1000.0) * settings.specimen.area_at(strain);
-    assert!(reference.last().unwrap().1 > 1.02 * smooth);
+    assert!(reference.last().unwrap().1 > 1.1 * smooth && simulation.summary.folded > 1.0);
+}
+
+#[test]
+fn every_measured_alloy_finishes_at_friction_up_to_three_tenths() {
+    let Some(folder) = support::shared("data/curves") else { return };
+    // A table keeps all the softening and the noise of the curves, which a fit would smooth.
+    let mut fitting = support::settings(Method::TableLog);
+    (fitting.skip_validation, fitting.volume.max_megabytes) = (true, 1.0);
+    lab::data_files(&[folder]).unwrap().par_iter().for_each(|path| {
+        let data = lab::read(&[path], &Default::default()).unwrap();
+        let model = fit(data, &fitting, &|_| ()).unwrap().model;
+        let (coldest, rates) = (model.tested.temperature.min, model.tested.rate);
+        for (rate, factor) in [(rates.min, 0.1), (rates.max, 0.3)] {
+            let settings = SimulationSettings {
+                friction: Friction::Shear(factor),
+                ..SimulationSettings::new(coldest, Drive::Rate(rate))
+            };
+            let Simulation { stop, summary, .. } = simulate(&model, &settings).unwrap();
+            assert_eq!(stop, None, "{} at {rate} /s", path.display());
+            assert!(summary.volume_change_percent.abs() < 0.2, "{}", path.display());
+        }
+    });
+}
+
+#[test]
+fn a_recorded_temperature_is_followed() {
+    let recorded = TemperatureHistory::new(vec![0.1, 0.5], vec![1000.0, 1040.0]).unwrap();
+    let settings = SimulationSettings { recorded_temperature: Some(recorded), ..test(SMOOTH, 25) };
+    let simulation = finished(&known_stress, &settings);
+    for point in &simulation.history {
+        let strain = point.nominal_strain;
+        let temperature = 1000.0 + 100.0 * (strain.clamp(0.1, 0.5) - 0.1);
+        let load = known_stress(strain, 1.0, temperature) * settings.specimen.area_at(strain);
+        assert_relative_eq!(point.load, load, max_relative = 1e-3);
+    }
+    assert_eq!(simulation.summary.peak_temperature, 1040.0);
+    let twice = SimulationSettings { heating: Some(Heating::adiabatic(4.0)), ..settings };
+    assert!(simulate(&known_stress, &twice).is_err());
 }
 
 #[test]

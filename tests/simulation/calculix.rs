@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
 
-use flowstress::simulation::{Friction, Mesh, SimulationSettings};
+use flowstress::simulation::{Friction, Mesh, Simulation, SimulationSettings};
 use tempfile::TempDir;
 
 /// CalculiX reports the forces on a sector of 2 degrees.
@@ -25,10 +25,18 @@ pub fn install() {
 
 /// The deck for a test without friction or with sticking ends, on the simulator's own mesh and in
 /// at least `steps` increments. `element` is CAX4, CAX4R or CAX8R; only the last does not stiffen
-/// under sticking ends. There is no contact, so the side must not reach the die.
+/// under sticking ends.
 pub fn deck(settings: &SimulationSettings, element: &str, steps: usize) -> String {
     let mut mesh = Mesh::new(settings.specimen, settings.elements);
     let mut elements: Vec<Vec<usize>> = mesh.elements.iter().map(|nodes| nodes.to_vec()).collect();
+    let (radius, top) = (settings.specimen.diameter / 2.0, settings.specimen.height / 2.0);
+    let sticking = settings.friction == Friction::Sticking;
+    if sticking {
+        // The die that the side folds onto: one element, all of whose nodes are driven.
+        let (near, far, face) = (0.75 * radius, 2.25 * radius, top + 1e-4);
+        elements.push((mesh.nodes.len()..).take(4).collect());
+        mesh.nodes.extend([[near, face], [far, face], [far, top + 1.0], [near, top + 1.0]]);
+    }
     for nodes in elements.iter_mut().filter(|_| element == "CAX8R") {
         for corner in 0..4 {
             let [a, b] = [corner, (corner + 1) % 4].map(|end| mesh.nodes[nodes[end]]);
@@ -38,9 +46,8 @@ pub fn deck(settings: &SimulationSettings, element: &str, steps: usize) -> Strin
             mesh.nodes.extend(known.is_none().then_some(middle));
         }
     }
-    let top = settings.specimen.height / 2.0;
-    let nodes_where = |axis: usize, value: f64| -> String {
-        let on = (1..).zip(&mesh.nodes).filter(|(_, node)| (node[axis] - value).abs() < 1e-9);
+    let nodes_where = |wanted: &dyn Fn([f64; 2]) -> bool| -> String {
+        let on = (1..).zip(&mesh.nodes).filter(|(_, node)| wanted(**node));
         on.map(|(number, _)| format!("{number}\n")).collect()
     };
 
@@ -53,8 +60,20 @@ pub fn deck(settings: &SimulationSettings, element: &str, steps: usize) -> Strin
         let nodes: Vec<String> = nodes.iter().map(|node| (node + 1).to_string()).collect();
         writeln!(deck, "{number},{}", nodes.join(",")).unwrap();
     }
-    for (name, axis, value) in [("AXIS", 0, 0.0), ("MIDDLE", 1, 0.0), ("END", 1, top)] {
-        write!(deck, "*NSET,NSET={name}\n{}", nodes_where(axis, value)).unwrap();
+    write!(deck, "*NSET,NSET=AXIS\n{}", nodes_where(&|[r, _]| r < 1e-9)).unwrap();
+    write!(deck, "*NSET,NSET=MIDDLE\n{}", nodes_where(&|[_, z]| z < 1e-9)).unwrap();
+    write!(deck, "*NSET,NSET=END\n{}", nodes_where(&|[_, z]| z > top - 1e-9)).unwrap();
+    if sticking {
+        let side: String =
+            (1..=mesh.rows).map(|row| format!("{},S2\n", row * mesh.columns)).collect();
+        let die = elements.len();
+        write!(
+            deck,
+            "*SURFACE,NAME=SIDE\n{side}*SURFACE,NAME=DIE\n{die},S1\n*SURFACE INTERACTION,NAME=GRIP\n\
+             *SURFACE BEHAVIOR,PRESSURE-OVERCLOSURE=LINEAR\n1e5,1\n*FRICTION\n1,1e4\n\
+             *CONTACT PAIR,INTERACTION=GRIP,TYPE=NODE TO SURFACE\nSIDE,DIE\n"
+        )
+        .unwrap();
     }
     let held = match settings.friction {
         Friction::Sticking => "END,1,1\n",
@@ -67,7 +86,7 @@ pub fn deck(settings: &SimulationSettings, element: &str, steps: usize) -> Strin
         "*MATERIAL,NAME=METAL\n*ELASTIC\n{YOUNGS_MODULUS},0.3\n*PLASTIC\n{first},0\n{last},5\n\
          *SOLID SECTION,ELSET=ALL,MATERIAL=METAL\n*BOUNDARY\nAXIS,1,1\nMIDDLE,2,2\n{held}\
          *STEP,NLGEOM,INC=10000\n*STATIC\n{:.9},1,1e-7,{increment:.9}\n*BOUNDARY\nEND,2,2,{travel:.9}\n\
-         *NODE PRINT,NSET=END,TOTALS=ONLY\nRF\n*END STEP\n",
+         *NODE PRINT,NSET=MIDDLE,TOTALS=ONLY\nRF\n*END STEP\n",
         increment / 10.0
     )
 }
@@ -81,10 +100,19 @@ pub fn run(deck: &str) -> Vec<(f64, f64)> {
     let printed = std::fs::read_to_string(folder.path().join("job.dat")).unwrap();
     let increment = |block: &str| {
         let numbers: Vec<f64> = block.split_whitespace().map_while(|x| x.parse().ok()).collect();
-        (numbers[0], -SECTORS * numbers[2])
+        (numbers[0], SECTORS * numbers[2])
     };
     let loads: Vec<(f64, f64)> = printed.split("and time").skip(1).map(increment).collect();
     let finished = loads.last().is_some_and(|last| last.0 == 1.0);
     assert!(finished, "CalculiX stopped early:\n{}", String::from_utf8_lossy(&output.stdout));
     loads
+}
+
+/// Each increment's share of the stroke, and our load / CalculiX's - 1, past its elastic start.
+pub fn differences(ours: &Simulation, theirs: &[(f64, f64)]) -> Vec<(f64, f64)> {
+    let stroke = ours.settings.reduction * ours.settings.specimen.height;
+    let difference = |&(share, load): &(f64, f64)| {
+        (share, ours.loads_at(&[share * stroke])[0].unwrap() / load - 1.0)
+    };
+    theirs.iter().filter(|(share, _)| *share > 0.01).map(difference).collect()
 }

@@ -1,0 +1,52 @@
+//! A die's recorded travel.
+
+use std::path::Path;
+
+use super::body::{Body, Wanted};
+use super::facts::scale;
+use super::grid::{Grid, shown};
+use super::layout::{Header, headers};
+use super::vocabulary::Quantity;
+use crate::{Result, files};
+
+const COLUMNS: [(Quantity, &str); 2] =
+    [(Quantity::Time, "time_s"), (Quantity::Stroke, "stroke_mm")];
+
+/// The times (s) and strokes (mm) in a file that has one column of each, with their units.
+pub fn read_stroke(path: &Path) -> Result<[Vec<f64>; 2]> {
+    let bytes = files::read(path)?;
+    let grid = Grid::new(path, String::new(), files::decode(&bytes))?;
+    let missing = |header: &Header| {
+        COLUMNS.iter().filter(|(quantity, _)| header.columns(*quantity).next().is_none()).count()
+    };
+    let Some(header) = headers(&grid).min_by_key(missing) else {
+        return Err(grid.error("no line names the columns; it needs the header time_s,stroke_mm"));
+    };
+    let find = |(quantity, name): (Quantity, &str)| {
+        let found: Vec<_> = header.columns(quantity).collect();
+        let named = |place: usize| shown(&header.names[found[place].0]);
+        let problem = match found[..] {
+            [] => format!("no column is named {name}; the header has {}", header.listed()),
+            [(column, meaning)] => match scale(meaning.unit) {
+                Some(unit) => {
+                    return Ok((Wanted { column, name: named(0), may_have_gaps: false }, unit));
+                }
+                None => format!("`{}` has no unit; name it like {name}", named(0)),
+            },
+            _ => format!("`{}` and `{}` could both be {name}; remove one", named(0), named(1)),
+        };
+        Err(grid.error_at(header.place, problem))
+    };
+    let (wanted, units): (Vec<_>, Vec<_>) = COLUMNS.into_iter().map(find).collect::<Result<_>>()?;
+    let body = Body::read(&grid, header.body, header.names.len(), &wanted, &[])?;
+    for (values, column) in body.numbers.iter().zip(&wanted) {
+        body.require_filled(&grid, values, &column.name)?;
+    }
+    let times = &body.numbers[0];
+    if let Some(row) = (1..times.len()).find(|&row| times[row] < times[row - 1]) {
+        let (before, after) = (times[row - 1], times[row]);
+        let problem = format!("time falls from {before} to {after}; give one test, in order");
+        return Err(grid.error_at(body.places[row], problem));
+    }
+    Ok([0, 1].map(|i| body.numbers[i].iter().map(|value| value * units[i]).collect()))
+}

@@ -1,0 +1,8 @@
+//! The simulated compression test, and the proof of Scheme B against Scheme A.
+
+mod calculix;
+mod command;
+mod schemes;
+mod solver;
+#[path = "../support/mod.rs"]
+mod support;
