@@ -6,15 +6,16 @@ use std::fmt;
 use serde::Serialize;
 
 use super::VerifySettings;
-use crate::Result;
+use super::derived::HeldOutCurve;
 use crate::curves::{Curve, LoadRecord, Point, SmoothCurve};
 use crate::error::require;
 use crate::model::Interval;
 use crate::numeric::{linear, mean, significant};
 use crate::simulation::{
-    Drive, Friction, SimulationSettings, Specimen, StrokeHistory, TemperatureHistory,
+    Drive, Friction, SimulationSettings, Specimen, StrokeHistory, TemperatureHistory, simulate,
 };
 use crate::units::ABSOLUTE_ZERO;
+use crate::{Error, Result};
 
 /// Errors count from this strain on, as in the first paper: the simulation has no elasticity.
 pub const FIRST_STRAIN: f64 = 0.08;
@@ -34,13 +35,23 @@ pub enum LoadSource {
         /// How many tests at this condition have a record. The first is used.
         repeats: usize,
     },
-    /// The held-out flow curve × area × the friction hill of the simulated friction.
+    /// The held-out flow curve, simulated with the same specimen and friction as the schemes.
     Derived {
         /// How many repeats were averaged.
         curves: usize,
-        /// A force was recorded, but with heating that the curves do not hold and nothing recorded.
-        force_unused: bool,
+        /// Why a force that was recorded could not be used.
+        force_unused: Option<Lack>,
     },
+}
+
+/// What a recorded force lacks, to be simulated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Lack {
+    /// The specimen's diameter and height.
+    Size,
+    /// The temperatures that go with it, since the curves are isothermal and the force is not.
+    Temperature,
 }
 
 impl fmt::Display for LoadSource {
@@ -63,15 +74,15 @@ impl fmt::Display for LoadSource {
                 if curves > 1 {
                     write!(out, " (the mean of {curves})")?;
                 }
-                write!(out, " as flow stress x area x friction hill, so friction counts once")?;
-                if force_unused {
-                    write!(
-                        out,
+                write!(out, " by simulating it like the schemes, so friction counts once")?;
+                out.write_str(match force_unused {
+                    None => "",
+                    Some(Lack::Size) => ". To use the recorded force, give --specimen",
+                    Some(Lack::Temperature) => {
                         ". The recorded force holds heating that was removed from the curves; \
                          --simulated-heating compares with it"
-                    )?;
-                }
-                Ok(())
+                    }
+                })
             }
         }
     }
@@ -107,6 +118,7 @@ impl Measured {
     /// nothing to compare past [`FIRST_STRAIN`].
     pub(super) fn of(
         held_out: &[&Curve],
+        at_other_rates: &[&Curve],
         remaining: &[&Curve],
         settings: &VerifySettings,
     ) -> Result<Option<(Self, SimulationSettings)>> {
@@ -132,34 +144,52 @@ impl Measured {
         }
         let heating_simulated = test.heating.is_some() || test.recorded_temperature.is_some();
 
-        let (source, curves): (LoadSource, Vec<SmoothCurve>) = match recorded {
+        match recorded {
+            Some((curve, record)) => as_recorded(curve, record, remaining, settings, &mut test)?,
+            None => {
+                let friction = settings.friction.or(held_out[0].corrections.friction);
+                test.friction = friction.map_or(test.friction, Friction::Shear);
+                test.specimen = settings.specimen.unwrap_or(test.specimen);
+                test.reduction = settings.reduction.unwrap_or(test.reduction);
+            }
+        }
+        test.check()?;
+
+        let (source, strains, loads) = match recorded {
             Some((curve, record)) if heating_simulated == needs_heating => {
-                as_recorded(curve, record, remaining, settings, &mut test)?;
+                let Some(force) = force_curve(curve, record, test.specimen) else {
+                    return Ok(None);
+                };
+                let strains = reading_strains(force.span(), &test);
                 let source = LoadSource::RecordedForce {
                     friction_simulated: test.friction != Friction::Shear(0.0),
                     heating_simulated,
                     repeats: held_out.iter().filter(|curve| curve.load_record.is_some()).count(),
                 };
-                (source, force_curve(curve, record, test.specimen).into_iter().collect())
+                let loads = force.stresses(&strains);
+                (source, strains, loads)
             }
             _ => {
-                if let Some((curve, record)) = recorded {
-                    as_recorded(curve, record, remaining, settings, &mut test)?;
-                    // The flow curve stands at its nominal rate.
-                    test.drive = Drive::Rate(curve.rate);
-                } else {
-                    let friction = settings.friction.or(held_out[0].corrections.friction);
-                    test.friction = friction.map_or(test.friction, Friction::Shear);
-                    test.specimen = settings.specimen.unwrap_or(test.specimen);
-                    test.reduction = settings.reduction.unwrap_or(test.reduction);
-                }
-                let curves: Vec<_> = held_out.iter().filter_map(|c| SmoothCurve::new(c)).collect();
-                let force_unused = recorded.is_some();
-                (LoadSource::Derived { curves: curves.len(), force_unused }, curves)
+                // The flow curve stands at its nominal rate, whatever the die did.
+                test.drive = Drive::Rate(held_out[0].rate);
+                let Some(curve) = HeldOutCurve::new(held_out, at_other_rates, &settings.fit) else {
+                    return Ok(None);
+                };
+                let strains = reading_strains(curve.span, &test);
+                let loads = derived_loads(&curve, &strains, &test)?;
+                let force_unused = match recorded {
+                    Some(_) => Some(Lack::Temperature),
+                    None => (!held_out[0].signals.forces.is_empty()).then_some(Lack::Size),
+                };
+                (LoadSource::Derived { curves: curve.repeats, force_unused }, strains, loads)
             }
         };
-        test.check()?;
-        Ok(readings(source, &curves, &test).map(|readings| (Self { source, readings }, test)))
+        let reading = |(strain, load)| {
+            let stroke = test.specimen.stroke_at(strain);
+            Reading { time: test.drive.time_at(test.specimen, stroke), stroke, strain, load }
+        };
+        let readings: Vec<Reading> = strains.into_iter().zip(loads).map(reading).collect();
+        Ok((!readings.is_empty()).then_some((Self { source, readings }, test)))
     }
 }
 
@@ -228,29 +258,28 @@ fn force_curve(curve: &Curve, record: &LoadRecord, specimen: Specimen) -> Option
     SmoothCurve::new(&Curve::new(curve.temperature, curve.rate, points))
 }
 
-fn readings(
-    source: LoadSource,
-    curves: &[SmoothCurve],
+/// The strains of the table's rows, within those that were measured. Empty if there are none.
+fn reading_strains(measured: Interval, test: &SimulationSettings) -> Vec<f64> {
+    let last = test.specimen.strain_at(test.reduction * test.specimen.height).min(measured.max);
+    let first = FIRST_STRAIN.max(measured.min);
+    if first < last { linear(first, last, READINGS) } else { Vec::new() }
+}
+
+/// The loads of the held-out curve's own simulation.
+fn derived_loads(
+    curve: &HeldOutCurve,
+    strains: &[f64],
     test: &SimulationSettings,
-) -> Option<Vec<Reading>> {
-    let specimen = test.specimen;
-    let whole = Interval { min: FIRST_STRAIN, max: -(-test.reduction).ln_1p() };
-    let span = curves.iter().try_fold(whole, |span, curve| curve.span_within(span))?;
-    if curves.is_empty() || span.width() <= 0.0 {
-        return None;
-    }
-    let strains = linear(span.min, span.max, READINGS);
-    let values: Vec<Vec<f64>> = curves.iter().map(|curve| curve.stresses(&strains)).collect();
-    let reading = |(index, &strain): (usize, &f64)| {
-        let value = mean(values.iter().map(|values| values[index]));
-        let load = match (source, test.friction) {
-            (LoadSource::Derived { .. }, Friction::Shear(factor)) => {
-                value * specimen.area_at(strain) * specimen.friction_hill(factor, strain)
-            }
-            _ => value,
-        };
-        let stroke = specimen.stroke_at(strain);
-        Reading { time: test.drive.time_at(specimen, stroke), stroke, strain, load }
-    };
-    Some(strains.iter().enumerate().map(reading).collect())
+) -> Result<Vec<f64>> {
+    let simulation = simulate(&|strain, rate, _| curve.stress(strain, rate), test)?;
+    let strokes: Vec<f64> = strains.iter().map(|&strain| test.specimen.stroke_at(strain)).collect();
+    simulation.loads_at(&strokes).into_iter().collect::<Option<_>>().ok_or_else(|| {
+        Error::Request(format!(
+            "no load can be derived at {} C and {}: the curve's own simulation stopped at {:.1} % \
+             reduction; lower --simulated-friction or --reduction",
+            test.temperature,
+            test.drive,
+            100.0 * simulation.summary.reduction
+        ))
+    })
 }

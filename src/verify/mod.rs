@@ -2,6 +2,7 @@
 //! temperature and at its rate. Its test is then simulated from the remaining curves: interpolated
 //! as DEFORM would (Scheme A), and fitted (Scheme B). See docs/simulation.md.
 
+mod derived;
 mod measured;
 mod results;
 
@@ -23,7 +24,7 @@ use crate::simulation::{
 };
 use crate::training::{Progress, Step};
 use crate::{Error, Result};
-pub use measured::{FIRST_STRAIN, LoadSource, Measured, Reading};
+pub use measured::{FIRST_STRAIN, Lack, LoadSource, Measured, Reading};
 pub use results::{Outcome, Schemes, Score, Trial, Verification};
 
 /// More than DEFORM's maker advises, so that Scheme A loses nothing along strain.
@@ -144,8 +145,10 @@ pub fn verify(
             listed(&measured)
         );
         let condition = Condition { temperature: held_out[0].temperature, rate: held_out[0].rate };
-        let remaining: Vec<&Curve> =
-            curves.iter().filter(|curve| shares(curve, condition) == [false; 2]).collect();
+        let sharing = |shared: [bool; 2]| -> Vec<&Curve> {
+            curves.iter().filter(|curve| shares(curve, condition) == shared).collect()
+        };
+        let remaining = sharing([false; 2]);
         require!(
             !remaining.is_empty(),
             "every curve has the temperature or the rate of {condition}, so none is left; \
@@ -156,7 +159,7 @@ pub fn verify(
                 "{condition} lies at the edge of the tests, so both schemes extrapolate"
             ));
         }
-        match Measured::of(&held_out, &remaining, settings)? {
+        match Measured::of(&held_out, &sharing([true, false]), &remaining, settings)? {
             Some(test) => tests.push((condition, test)),
             None => notes.push(format!(
                 "{condition} is skipped: its test ends before strain {FIRST_STRAIN}"
@@ -172,7 +175,15 @@ pub fn verify(
     let report = |done| progress(Step { stage: "fitting and simulating", done, total });
     report(0);
     let run = |(condition, (measured, test))| {
-        let outcome = trial(data, condition, measured, &test, &settings.fit);
+        // From the tests as they were read, since a correction may draw on neighbouring curves; but
+        // chosen by their prepared conditions, which may be other than their labels.
+        let mut remaining = data.clone();
+        let mut prepared = curves.iter();
+        remaining
+            .curves
+            .retain(|_| prepared.next().is_some_and(|c| shares(c, condition) == [false; 2]));
+        let left_out = curves.len() - remaining.curves.len();
+        let outcome = trial(remaining, left_out, condition, measured, &test, &settings.fit);
         report(done.fetch_add(1, Ordering::Relaxed) + 1);
         outcome.map_err(|why| Error::Request(format!("with {condition} left out: {why}")))
     };
@@ -181,15 +192,13 @@ pub fn verify(
 }
 
 fn trial(
-    data: &Dataset,
+    remaining: Dataset,
+    curves_left_out: usize,
     condition: Condition,
     measured: Measured,
     test: &SimulationSettings,
     settings: &FitSettings,
 ) -> Result<Trial> {
-    // Prepared on their own, since a correction may draw on neighbouring curves.
-    let mut remaining = data.clone();
-    remaining.curves.retain(|curve| shares(curve, condition) == [false; 2]);
     let settings = FitSettings { skip_validation: true, ..settings.clone() };
     let FittedModel { model, curves, .. } = fit(remaining, &settings, &|_| ())?;
     let (curves, strains) = trusted_curves(&curves, &settings, &mut Vec::new())?;
@@ -203,7 +212,7 @@ fn trial(
         rayon::join(|| outcome(&model), || rayon::join(|| outcome(&linear), || outcome(&log)));
     Ok(Trial {
         condition,
-        curves_left_out: data.curves.iter().filter(|c| shares(c, condition) != [false; 2]).count(),
+        curves_left_out,
         curves_used: curves.len(),
         strains,
         holes,

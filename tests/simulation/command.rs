@@ -9,7 +9,7 @@ use flowstress::table::Table;
 use ndarray::array;
 use serde_json::Value;
 
-use crate::support::{Folder, known_stress};
+use crate::support::{Folder, curves_of, known_stress, tidy_csv};
 
 const TEST: &str = "simulate model.flow --temperature 1000";
 
@@ -142,11 +142,14 @@ fn a_stroke_file_drives_the_die_however_it_was_saved() {
 
 #[test]
 fn a_mesh_that_can_go_no_further_says_so_and_keeps_its_results() {
-    let folder = Folder::with_model();
-    let hopeless = "--rate 1 --friction sticking --reduction 0.95 --elements 4 --diameter 2";
+    let folder = Folder::new();
+    let collapsing = |strain: f64, _, _| 2.0 + 200.0 * (-10.0 * strain).exp();
+    folder.write("curves.csv", tidy_csv(&curves_of(collapsing, &[900.0, 1100.0], &[0.1, 10.0])));
+    folder.run("fit curves.csv --as-is --method table-linear --no-validation -o model.flow");
+    let hopeless = "--rate 1 --friction sticking --elements 100";
     folder.refuses(&format!("{TEST} {hopeless} -o load.csv"), &["can go no further", "are kept"]);
     let load = rows(&folder.text("load.csv"));
-    assert!((3.0..11.4).contains(&load[load.len() - 1][1]), "{:?}", load.last());
+    assert!((0.1..7.1).contains(&load[load.len() - 1][1]), "{:?}", load.last());
 }
 
 #[test]

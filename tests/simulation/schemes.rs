@@ -7,7 +7,7 @@ use flowstress::fit::trusted_curves;
 use flowstress::law::Condition;
 use flowstress::simulation::FlowStress;
 use flowstress::training::Method;
-use flowstress::verify::{LoadSource, Trial, VerifySettings, scheme_a_table, verify};
+use flowstress::verify::{LoadSource, Reading, Trial, VerifySettings, scheme_a_table, verify};
 
 use crate::support::{
     self, Folder, RATES, TEMPERATURES, curves_of, known_curves, known_stress, tidy_csv,
@@ -36,17 +36,22 @@ fn tabular(_: f64, rate: f64, temperature: f64) -> f64 {
 #[test]
 fn each_table_errs_as_its_rule_predicts_and_friction_counts_once() {
     let linear_error = 100.0 * ((0.1f64.powf(0.15) * 10.0 + 10f64.powf(0.15)) / 11.0 - 1.0);
-    for (friction, tolerance) in [(0.0, 0.01), (0.1, 0.4)] {
+    for (friction, tolerance) in [(0.0, 0.01), (0.1, 0.4), (0.3, 1.0)] {
         let settings = VerifySettings { friction: Some(friction), ..quickly() };
         let trial = trial(curves_of(tabular, &TEMPERATURES, &RATES), &settings);
         assert_eq!((trial.curves_left_out, trial.curves_used), (7, 9));
-        assert_eq!(trial.measured.source, LoadSource::Derived { curves: 1, force_unused: false });
+        assert_eq!(trial.measured.source, LoadSource::Derived { curves: 1, force_unused: None });
         assert_eq!(trial.measured.readings[0].strain, 0.08);
+        for Reading { strain, load, .. } in &trial.measured.readings {
+            let hill = load / (tabular(0.0, 1.0, 1000.0) * trial.test.specimen.area_at(*strain));
+            let slab = trial.test.specimen.friction_hill(friction, *strain);
+            assert_abs_diff_eq!(hill, slab, epsilon = 1e-3 + 0.5 * (slab - 1.0));
+        }
         let [linear, log, _] =
             trial.schemes.named().map(|(_, o)| o.mean_load_error_percent.unwrap());
         assert_abs_diff_eq!(linear, linear_error, epsilon = tolerance);
         // Friction of 0.1 adds 1.5 to 4 %, which would show if it were counted twice or never.
-        assert_abs_diff_eq!(log, 0.0, epsilon = tolerance);
+        assert_abs_diff_eq!(log, 0.0, epsilon = 0.01);
     }
 }
 
@@ -89,7 +94,7 @@ fn a_default_fit_beats_both_tables_on_a_steel_and_prints_the_papers_table() {
     let result = folder.json("verify curves.csv --temperature 1000 --rate 1");
     let [linear, log, fitted] = ["scheme_a_linear", "scheme_a_log", "scheme_b"]
         .map(|scheme| result[scheme]["mean_abs_load_error_percent"].as_f64().unwrap());
-    assert!(fitted < 1.0 && fitted < 0.4 * log && fitted < 0.4 * linear, "{linear} {log} {fitted}");
+    assert!(fitted < 1.0 && fitted < log && fitted < 0.4 * linear, "{linear} {log} {fitted}");
 
     let text = folder.run(&format!("{QUICKLY} --temperature 1000 --rate 1"));
     for phrase in ["time s", "stroke mm", "Range of errors", "Peak strain", "derived from"] {
