@@ -1,7 +1,7 @@
 //! The load of a test of which only the flow curve is known.
 //!
 //! The curve itself is simulated, with the schemes' specimen and friction. A formula for the
-//! friction hill would ignore barrelling, and charge a perfect scheme with an error of about 1 %.
+//! friction hill would ignore barrelling, and charge a perfect scheme with errors of several per cent.
 
 use crate::curves::{Curve, SmoothCurve, trusted_strains};
 use crate::fit::FitSettings;

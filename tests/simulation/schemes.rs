@@ -45,12 +45,13 @@ fn each_table_errs_as_its_rule_predicts_and_friction_counts_once() {
         for Reading { strain, load, .. } in &trial.measured.readings {
             let hill = load / (tabular(0.0, 1.0, 1000.0) * trial.test.specimen.area_at(*strain));
             let slab = trial.test.specimen.friction_hill(friction, *strain);
-            assert_abs_diff_eq!(hill, slab, epsilon = 1e-3 + 0.5 * (slab - 1.0));
+            // The slab formula is an upper bound: a barrel escapes some of the friction.
+            assert!((0.999 + friction / 50.0..slab + 0.001).contains(&hill), "{hill} {slab}");
         }
         let [linear, log, _] =
             trial.schemes.named().map(|(_, o)| o.mean_load_error_percent.unwrap());
         assert_abs_diff_eq!(linear, linear_error, epsilon = tolerance);
-        // Friction of 0.1 adds 1.5 to 4 %, which would show if it were counted twice or never.
+        // Friction counted twice, or never, would show here.
         assert_abs_diff_eq!(log, 0.0, epsilon = 0.01);
     }
 }
