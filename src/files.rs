@@ -71,13 +71,13 @@ pub fn check_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
         return Err(Error::in_file(output, "its folder does not exist; create it first"));
     }
     if output.is_dir() {
-        return Err(Error::in_file(output, "it is a folder; give -o a file name"));
+        return Err(Error::in_file(output, "it is a folder; give the output a file name"));
     }
     let target = fs::canonicalize(output).ok();
     if target.is_some() && inputs.iter().any(|input| fs::canonicalize(input).ok() == target) {
         return Err(Error::in_file(
             output,
-            "it is also an input, and would be lost; give -o another name",
+            "it is also an input, and would be lost; give the output another name",
         ));
     }
     Ok(())

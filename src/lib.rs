@@ -33,9 +33,13 @@ pub mod lab;
 #[cfg(feature = "tool")]
 pub mod law;
 #[cfg(feature = "tool")]
+pub mod maps;
+#[cfg(feature = "tool")]
 pub mod numeric;
 #[cfg(feature = "tool")]
 pub mod prepare;
+#[cfg(feature = "tool")]
+pub mod report;
 #[cfg(feature = "tool")]
 pub mod screen;
 #[cfg(feature = "tool")]

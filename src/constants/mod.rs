@@ -80,17 +80,13 @@ pub struct Peak {
     pub is_interior: bool,
 }
 
-fn condition(curve: &SmoothCurve) -> Condition {
-    Condition { temperature: curve.temperature, rate: curve.rate }
-}
-
 fn peak(curve: &SmoothCurve, trusted: Interval) -> Option<Peak> {
     let span = curve.span_within(trusted)?;
     let strains = graded_strains(span.min, span.max, PEAK_STRAINS);
     let (index, stress) =
         curve.stresses(&strains).into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
     Some(Peak {
-        condition: condition(curve),
+        condition: curve.condition(),
         stress,
         strain: strains[index],
         is_interior: index > 0 && index + 1 < strains.len(),
@@ -139,7 +135,7 @@ pub fn constants(
     let row = |strain: f64| {
         let reaching = curves.iter().filter(|curve| curve.span().contains(strain));
         let tests: Vec<_> =
-            reaching.map(|curve| (condition(curve), curve.stress(strain, step / 10.0))).collect();
+            reaching.map(|curve| (curve.condition(), curve.stress(strain, step / 10.0))).collect();
         let scored = |constants: Constants| {
             let error = |(c, stress): &(Condition, f64)| {
                 (constants.stress(law.frozen_rate.unwrap_or(c.rate), c.temperature) / stress - 1.0)

@@ -1,5 +1,6 @@
 //! Curves: one per test, in MPa, C and 1/s, and how they are prepared for training.
 
+mod condition;
 mod resample;
 mod signals;
 pub(crate) mod storage;
@@ -7,6 +8,7 @@ mod trusted;
 
 use serde::{Deserialize, Serialize};
 
+pub use condition::Condition;
 pub use resample::{Sample, SmoothCurve, training_samples};
 pub use signals::Signals;
 pub use trusted::trusted_strains;

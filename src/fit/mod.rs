@@ -163,6 +163,11 @@ pub fn trusted_curves(
 }
 
 fn agreement(model: &Model, curves: &[Curve]) -> Option<Statistics> {
+    Statistics::of(&compared(model, curves))
+}
+
+/// Each reading's stress within the trusted strains, beside the volume's.
+pub(crate) fn compared(model: &Model, curves: &[Curve]) -> Vec<(f64, f64)> {
     let pairs = curves.iter().flat_map(|curve| {
         let trusted = curve
             .loading()
@@ -172,7 +177,7 @@ fn agreement(model: &Model, curves: &[Curve]) -> Option<Statistics> {
             (point.stress, model.volume.stress(point.strain, curve.rate, curve.temperature))
         })
     });
-    Statistics::of(&pairs.collect::<Vec<_>>())
+    pairs.collect()
 }
 
 impl FittedModel {

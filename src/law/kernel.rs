@@ -9,6 +9,7 @@ use faer::{Mat, Side};
 use serde::{Deserialize, Serialize};
 
 use super::backbone::Backbone;
+use crate::curves::Condition;
 use crate::model::Interval;
 use crate::numeric::mean;
 use crate::units::ABSOLUTE_ZERO;
@@ -23,21 +24,6 @@ pub(super) const SPECIMEN_VARIANCE: f64 = 0.03;
 const SPECIMEN_LENGTH: f64 = 0.1;
 /// Lets two tests at nearly the same conditions disagree without a cliff between them.
 const JITTER: f64 = 3e-4;
-
-/// The nominal conditions of one or more tests.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Condition {
-    /// C.
-    pub temperature: f64,
-    /// 1/s.
-    pub rate: f64,
-}
-
-impl std::fmt::Display for Condition {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.pad(&crate::curves::condition_label(self.temperature, self.rate))
-    }
-}
 
 /// A condition in the kernel's coordinates.
 pub(super) type Site = [f64; 3];

@@ -17,6 +17,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 pub use self::core::{Core, NetworkLaw};
+pub use crate::curves::Condition;
 use crate::model::{Interval, Range};
 use crate::numeric::{distinct, geometric, graded_strains, linear};
 use crate::units::ABSOLUTE_ZERO;
@@ -25,7 +26,7 @@ pub use backbone::Backbone;
 pub use band::{Band, COVERAGE, Calibration};
 use continuation::Continued;
 pub use continuation::{LEAST_YIELD_SHARE, rate_floor};
-pub use kernel::{Condition, Kernel};
+pub use kernel::Kernel;
 
 /// The hybrid's kernel term fades by itself, so it is used this far beyond the tests: a factor in
 /// rate, and a share of the absolute temperature.

@@ -82,6 +82,16 @@ impl MaterialFile {
         Ok(Self::Model(Box::new(FittedModel::open(path)?)))
     }
 
+    /// The material's name, if the file has one.
+    pub fn name(&self) -> Option<String> {
+        match self {
+            Self::Model(fitted) if !fitted.model.material.name.is_empty() => {
+                Some(fitted.model.material.title())
+            }
+            _ => None,
+        }
+    }
+
     /// What to simulate with.
     pub fn flow_stress(&self) -> &dyn FlowStress {
         match self {

@@ -5,6 +5,7 @@
 //! axis and its mid-plane, so a quarter of its section is meshed.
 
 mod contact;
+mod describe;
 mod drive;
 mod element;
 mod flow;

@@ -4,13 +4,18 @@ use std::fmt::{self, Display, Formatter};
 
 use clap::Args;
 use flowstress::Result;
-use flowstress::training::Method;
+use flowstress::report::comparison_page;
+use flowstress::training::{Method, Progress};
 use flowstress::validation::{Comparison, Contest, Entry, Fold, HoldOut};
 use serde::Serialize;
 
 use crate::data_options::DataOptions;
 use crate::fit::FittingOptions;
 use crate::output;
+use crate::report::ReportOption;
+
+/// The sizes that a report sweeps when none are given.
+const REPORTED_NEURONS: [usize; 6] = [2, 4, 6, 9, 12, 15];
 
 /// Rank all methods, or sizes of one network, on curves that they have not seen
 #[derive(Args)]
@@ -33,12 +38,15 @@ pub struct Compare {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    report: ReportOption,
+    #[command(flatten)]
     fitting: FittingOptions,
 }
 
 impl Compare {
     pub fn run(self) -> Result<()> {
         let settings = self.fitting.settings(self.method);
+        self.report.check(&self.data.files()?)?;
         let (curves, strains) = crate::fit::read_trusted(&self.data, &settings)?;
         let held_out = self.hold_out.map(|hold_out| hold_out.fold(&curves)).transpose()?;
         let contest = Contest { curves: &curves, strains, held_out, settings: &settings.training };
@@ -46,6 +54,15 @@ impl Compare {
             Some(sizes) => contest.sweep_neurons(sizes, progress),
             None => contest.rank_methods(progress),
         })?;
+        let (ranking, sweep) = match self.neurons {
+            Some(_) => (None, Some(comparison.clone())),
+            None if self.report.page.is_some() && settings.training.architecture().is_some() => {
+                let sweep = |progress: Progress| contest.sweep_neurons(&REPORTED_NEURONS, progress);
+                (Some(&comparison), Some(output::with_progress(sweep)?))
+            }
+            None => (Some(&comparison), None),
+        };
+        self.report.write(|| comparison_page(&self.data.subject(), ranking, sweep.as_ref()))?;
         output::summary(&Ranking { comparison, is_sweep: self.neurons.is_some() }, self.json)
     }
 }

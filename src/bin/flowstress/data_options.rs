@@ -31,6 +31,11 @@ impl DataOptions {
             .collect())
     }
 
+    /// What the data are called on a page.
+    pub fn subject(&self) -> String {
+        crate::report::subject(&self.data)
+    }
+
     pub fn prepare_settings(&self) -> Result<PrepareSettings> {
         Ok(PrepareSettings { as_is: self.as_is })
     }

@@ -12,6 +12,7 @@ mod model_commands;
 mod options;
 mod output;
 mod read_options;
+mod report;
 mod simulate;
 mod verify;
 
@@ -40,8 +41,17 @@ enum Command {
     Simulate(Box<simulate::Simulate>),
     Verify(Box<verify::Verify>),
     Inspect(Box<inspect::Inspect>),
+    Report(report::Report),
     Tabulate(model_commands::Tabulate),
     Share(model_commands::Share),
+    /// Print a script that completes commands and options in a shell
+    #[command(
+        after_help = "Example:\n  flowstress completions bash > ~/.local/share/bash-completion/completions/flowstress"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 fn main() -> ExitCode {
@@ -63,7 +73,13 @@ fn main() -> ExitCode {
         Command::Verify(command) => command.run(),
         Command::Tabulate(command) => command.run(invocation()),
         Command::Inspect(command) => command.run(),
+        Command::Report(command) => command.run(),
         Command::Share(command) => command.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "flowstress", &mut script);
+            output::stream(|out| out.write_all(&script))
+        }
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

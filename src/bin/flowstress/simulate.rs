@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 use flowstress::numeric::significant;
+use flowstress::report::simulation_page;
 use flowstress::simulation::{
-    Drive, Effort, Friction, Heating, LoadPoint, MaterialFile, Outside, Simulation,
-    SimulationSettings, Specimen, Stop, StrokeHistory, Summary, simulate,
+    Drive, Effort, Friction, Heating, LoadPoint, MaterialFile, Simulation, SimulationSettings,
+    Specimen, Stop, StrokeHistory, Summary, simulate,
 };
 use flowstress::{Error, Result, files};
 use serde::Serialize;
 
 use crate::options::KeyOptions;
 use crate::output::{self, row};
+use crate::report::{ReportOption, subject};
 
 /// Simulate the compression of a cylinder by finite elements
 #[derive(Args)]
@@ -73,6 +75,8 @@ pub struct Simulate {
     /// Print the summary, the loads and the outline as JSON
     #[arg(long, help_heading = "Results")]
     json: bool,
+    #[command(flatten, next_help_heading = "Results")]
+    report: ReportOption,
     #[command(flatten)]
     key: KeyOptions,
 }
@@ -141,7 +145,7 @@ impl Simulate {
             wanted.into_iter().filter_map(|(path, text)| Some((path.as_ref()?, text))).collect();
         let inputs: Vec<&PathBuf> = self.stroke.iter().chain([&self.model]).collect();
         let mut targets = HashSet::new();
-        for (path, _) in &outputs {
+        for path in outputs.iter().map(|output| output.0).chain(&self.report.page) {
             files::check_output(path, &inputs)?;
             let folder =
                 path.parent().map(|folder| Path::new(".").join(folder).canonicalize().ok());
@@ -155,11 +159,14 @@ impl Simulate {
         let settings = self.settings()?;
         let material = MaterialFile::open(&self.model, &self.key.selection())?;
         let simulation = simulate(material.flow_stress(), &settings)?;
-        output::notes(&material.double_counting(&settings));
+        let notes = material.double_counting(&settings);
+        output::notes(&notes);
         // A run that could not even start has nothing to put in an earlier one's place.
         for (path, text) in outputs.into_iter().filter(|_| !simulation.history.is_empty()) {
             files::write_atomically(path, text(&simulation).as_bytes())?;
         }
+        let name = material.name().unwrap_or_else(|| subject(&[&self.model]));
+        self.report.write(|| simulation_page(&name, &simulation, &notes))?;
         output::summary(&Report::of(&simulation), self.json)?;
         match simulation.stop {
             None => Ok(()),
@@ -173,6 +180,8 @@ impl Simulate {
 
 #[derive(Serialize)]
 struct Report<'a> {
+    #[serde(skip)]
+    simulation: &'a Simulation,
     settings: &'a SimulationSettings,
     finished: bool,
     stop: Option<Stop>,
@@ -187,6 +196,7 @@ struct Report<'a> {
 impl<'a> Report<'a> {
     fn of(simulation: &'a Simulation) -> Self {
         Self {
+            simulation,
             settings: &simulation.settings,
             finished: simulation.stop.is_none(),
             stop: simulation.stop,
@@ -199,73 +209,13 @@ impl<'a> Report<'a> {
     }
 }
 
-/// The lines that say what test was simulated.
-pub fn describe(out: &mut fmt::Formatter, settings: &SimulationSettings) -> fmt::Result {
-    let SimulationSettings { specimen, temperature, friction, drive, .. } = settings;
-    let [diameter, height, reduction] =
-        [specimen.diameter, specimen.height, 100.0 * settings.reduction].map(|x| significant(x, 4));
-    let thermal = match settings.heating {
-        None => "isothermal",
-        Some(Heating { conductivity: 0.0, .. }) => "adiabatic",
-        Some(_) => "with heating and conduction",
-    };
-    row(out, "Specimen", format!("{diameter} mm x {height} mm at {temperature} C, {thermal}"))?;
-    row(out, "Die", format!("{drive}, to {reduction} % reduction, {friction}"))
-}
-
-fn outside_in_words(outside: Outside) -> String {
-    let ways = [
-        ("strain above", outside.strain_above_percent),
-        ("rate below", outside.rate_below_percent),
-        ("rate above", outside.rate_above_percent),
-        ("temperature below", outside.temperature_below_percent),
-        ("temperature above", outside.temperature_above_percent),
-    ];
-    let taken = ways.iter().filter(|(_, percent)| *percent > 0.0);
-    let taken: Vec<String> = taken.map(|(way, percent)| format!("{way} {percent:.1} %")).collect();
-    if taken.is_empty() {
-        return "never left".to_owned();
-    }
-    format!(
-        "left by {:.1} % of the volume ({}), for {:.1} % of the work",
-        outside.volume_percent,
-        taken.join(", "),
-        outside.work_percent
-    )
-}
-
 impl fmt::Display for Report<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         const LOAD_ROWS: usize = 12;
-        let Summary { height, barrel_diameter, contact_diameter, folded, .. } = self.summary;
-        let Summary { mean_strain, peak_strain, least_strain, .. } = self.summary;
-        describe(out, self.settings)?;
-        if let Some(stop) = self.stop {
-            row(out, "Stopped", format!("at {:.1} %: {stop}", 100.0 * self.summary.reduction))?;
+        self.simulation.rows().into_iter().try_for_each(|(label, text)| row(out, label, text))?;
+        if self.history.is_empty() {
+            return Ok(());
         }
-        let Some(last) = self.history.last() else { return Ok(()) };
-        let shape = format!(
-            "{height:.3} mm high, {barrel_diameter:.3} mm across the barrel and \
-             {contact_diameter:.3} mm on the die; {folded:.3} mm of the side folded onto it"
-        );
-        row(out, "Final shape", shape)?;
-        let strain =
-            format!("mean {mean_strain:.3}, peak {peak_strain:.3}, least {least_strain:.3}");
-        row(out, "Strain", strain)?;
-        if self.settings.heating.is_some() {
-            let (mean, peak) = (last.mean_temperature, self.summary.peak_temperature);
-            row(out, "Temperature", format!("mean {mean:.1} C, peak {peak:.1} C"))?;
-        }
-        if let Some(outside) = self.summary.outside_tested_range {
-            row(out, "Tested range", outside_in_words(outside))?;
-        }
-        let Effort { steps, iterations, remeshings, .. } = self.effort;
-        let solution = format!(
-            "{} elements, {steps} steps, {iterations} Newton iterations, {remeshings} new \
-             meshes; volume {:+.3} %",
-            self.elements, self.summary.volume_change_percent
-        );
-        row(out, "Solution", solution)?;
         writeln!(out, "\n{:>10}{:>11}{:>10}{:>11}", "time s", "stroke mm", "strain", "load kN")?;
         let gaps = (self.history.len() - 1).min(LOAD_ROWS);
         for index in (0..=gaps).map(|row| row * (self.history.len() - 1) / gaps.max(1)) {

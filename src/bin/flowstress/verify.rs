@@ -7,6 +7,7 @@ use flowstress::Result;
 use flowstress::fit::FitSettings;
 use flowstress::law::Condition;
 use flowstress::numeric::significant;
+use flowstress::report::verification_page;
 use flowstress::simulation::{Heating, Specimen};
 use flowstress::training::Method;
 use flowstress::verify::{Outcome, Reading, Trial, Verification, VerifySettings, verify};
@@ -15,7 +16,8 @@ use serde::Serialize;
 use crate::data_options::DataOptions;
 use crate::fit::FittingOptions;
 use crate::output::{self, row};
-use crate::simulate::{RunOptions, describe};
+use crate::report::ReportOption;
+use crate::simulate::RunOptions;
 
 /// Simulate a test that was left out: from DEFORM's interpolation (Scheme A) and from a fit (Scheme B)
 #[derive(Args)]
@@ -36,6 +38,8 @@ pub struct Verify {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    report: ReportOption,
     #[command(flatten)]
     data: DataOptions,
     /// Without a recorded force: diameter and height in mm [default: 8x12]
@@ -82,6 +86,7 @@ impl Verify {
             strain_step: self.run.strain_step,
         };
         settings.fit.training.check()?;
+        self.report.check(&self.data.files()?)?;
         let data = self.data.read()?;
         let chosen = self.temperature.zip(self.rate);
         let chosen = chosen.map(|(temperature, rate)| Condition { temperature, rate });
@@ -89,6 +94,7 @@ impl Verify {
             verify(&data, chosen.as_slice(), &settings, progress)
         })?;
         output::notes(&verification.notes);
+        self.report.write(|| verification_page(&self.data.subject(), &verification))?;
         output::summary(&Report(verification), self.json)
     }
 }
@@ -118,7 +124,7 @@ fn one_condition(out: &mut Formatter, trial: &Trial) -> fmt::Result {
         format!("{curves_used} curves from strain {first} to {last}, to both schemes"),
     )?;
     row(out, "Holes in A", holes_in_words(&trial.holes))?;
-    describe(out, &trial.test)?;
+    trial.test.rows().into_iter().try_for_each(|(label, text)| row(out, label, text))?;
     row(out, "Measured", trial.measured.source)?;
 
     let schemes = trial.schemes.named();

@@ -1,0 +1,19 @@
+//! Reports: self-contained HTML pages that work offline and print.
+//!
+//! Each page is a list of figures, described here and drawn by plotly.js, which the page embeds.
+
+mod axes;
+mod colours;
+mod comparison;
+mod figure;
+mod model;
+mod page;
+mod section;
+mod simulation;
+mod trace;
+mod verification;
+
+pub use comparison::comparison_page;
+pub use model::model_page;
+pub use simulation::simulation_page;
+pub use verification::verification_page;

@@ -1,0 +1,79 @@
+//! A simulation in labelled lines, as the command prints them and its report repeats them.
+
+use super::{Effort, Heating, Outside, Simulation, SimulationSettings, Summary};
+use crate::fit::Row;
+use crate::numeric::significant;
+
+impl SimulationSettings {
+    /// What test this is.
+    pub fn rows(&self) -> [Row; 2] {
+        let Self { specimen, temperature, friction, drive, .. } = self;
+        let [diameter, height, reduction] =
+            [specimen.diameter, specimen.height, 100.0 * self.reduction].map(|x| significant(x, 4));
+        let thermal = match self.heating {
+            None => "isothermal",
+            Some(Heating { conductivity: 0.0, .. }) => "adiabatic",
+            Some(_) => "with heating and conduction",
+        };
+        [
+            ("Specimen", format!("{diameter} mm x {height} mm at {temperature} C, {thermal}")),
+            ("Die", format!("{drive}, to {reduction} % reduction, {friction}")),
+        ]
+    }
+}
+
+fn outside_in_words(outside: Outside) -> String {
+    let ways = [
+        ("strain above", outside.strain_above_percent),
+        ("rate below", outside.rate_below_percent),
+        ("rate above", outside.rate_above_percent),
+        ("temperature below", outside.temperature_below_percent),
+        ("temperature above", outside.temperature_above_percent),
+    ];
+    let taken = ways.iter().filter(|(_, percent)| *percent > 0.0);
+    let taken: Vec<String> = taken.map(|(way, percent)| format!("{way} {percent:.1} %")).collect();
+    if taken.is_empty() {
+        return "never left".to_owned();
+    }
+    format!(
+        "left by {:.1} % of the volume ({}), for {:.1} % of the work",
+        outside.volume_percent,
+        taken.join(", "),
+        outside.work_percent
+    )
+}
+
+impl Simulation {
+    /// The test, and how it ended.
+    pub fn rows(&self) -> Vec<Row> {
+        let Summary { height, barrel_diameter, contact_diameter, folded, .. } = self.summary;
+        let Summary { mean_strain, peak_strain, least_strain, reduction, .. } = self.summary;
+        let mut rows = self.settings.rows().to_vec();
+        rows.extend(
+            self.stop.map(|stop| ("Stopped", format!("at {:.1} %: {stop}", 100.0 * reduction))),
+        );
+        let Some(last) = self.history.last() else { return rows };
+        let shape = format!(
+            "{height:.3} mm high, {barrel_diameter:.3} mm across the barrel and \
+             {contact_diameter:.3} mm on the die; {folded:.3} mm of the side folded onto it"
+        );
+        let strain =
+            format!("mean {mean_strain:.3}, peak {peak_strain:.3}, least {least_strain:.3}");
+        rows.extend([("Final shape", shape), ("Strain", strain)]);
+        if self.settings.heating.is_some() {
+            let (mean, peak) = (last.mean_temperature, self.summary.peak_temperature);
+            rows.push(("Temperature", format!("mean {mean:.1} C, peak {peak:.1} C")));
+        }
+        let outside = self.summary.outside_tested_range;
+        rows.extend(outside.map(|outside| ("Tested range", outside_in_words(outside))));
+        let Effort { steps, iterations, remeshings, .. } = self.effort;
+        let solution = format!(
+            "{} elements, {steps} steps, {iterations} Newton iterations, {remeshings} new \
+             meshes; volume {:+.3} %",
+            self.mesh.elements.len(),
+            self.summary.volume_change_percent
+        );
+        rows.push(("Solution", solution));
+        rows
+    }
+}
