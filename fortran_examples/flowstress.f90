@@ -3,7 +3,8 @@
 ! Strain is equivalent plastic strain. A status is 0 or a negative error, whose message
 ! flowstress_last_error() gives. A model is immutable and may be shared between threads.
 module flowstress
-  use, intrinsic :: iso_c_binding, only: c_char, c_double, c_int32_t, c_null_char, c_ptr, c_size_t
+  use, intrinsic :: iso_c_binding, only: c_char, c_double, c_float, c_int32_t, c_null_char, c_ptr, &
+    c_size_t
   implicit none
   private :: c_char, c_null_char
 
@@ -21,7 +22,125 @@ module flowstress
     FLOWSTRESS_RATE_BELOW = 4, FLOWSTRESS_RATE_ABOVE = 8, FLOWSTRESS_TEMPERATURE_BELOW = 16, &
     FLOWSTRESS_TEMPERATURE_ABOVE = 32, FLOWSTRESS_UNUSABLE = 64
 
+  integer(c_int32_t), parameter :: FLOWSTRESS_STATES = 5, FLOWSTRESS_STATES_SINGLE = 15, &
+    FLOWSTRESS_MAX_ROWS = 12, FLOWSTRESS_TENSOR_SHEAR = 31, FLOWSTRESS_ENGINEERING_SHEAR = 32
+
+  type, bind(C) :: flowstress_solid
+    real(c_double) :: heat_fraction, heat_capacity
+    integer(c_size_t) :: rows
+    real(c_double) :: elasticity(3, FLOWSTRESS_MAX_ROWS)
+  end type
+
+  type, bind(C) :: flowstress_step
+    real(c_double) :: duration
+    integer(c_int32_t) :: components, shear
+  end type
+
+  ! FlowstressTangent in the header. A Fortran type cannot share the name of a function.
+  type, bind(C) :: flowstress_tangent_terms
+    real(c_double) :: stiffness(6, 6), stress_by_temperature(6), heat_rate, heat_by_strain(6), &
+      heat_by_temperature, plastic_strain(6), plastic_work, elastic_energy
+  end type
+
+  ! These two take arrays of either precision.
+  interface flowstress_update_block
+    integer(c_int32_t) function flowstress_update_block_double(model, solid, step, n, &
+        strain_increment, temperature, stress_old, state_old, stress_new, state_new, density, &
+        internal_old, plastic_old, internal_new, plastic_new) &
+        bind(C, name='flowstress_update_block')
+      import
+      type(c_ptr), value :: model
+      type(flowstress_solid), intent(in) :: solid
+      type(flowstress_step), intent(in) :: step
+      integer(c_size_t), value :: n
+      real(c_double), intent(in) :: strain_increment(n, *), temperature(n), stress_old(n, *), &
+        state_old(n, *)
+      real(c_double), intent(inout) :: stress_new(n, *), state_new(n, *)
+      real(c_double), intent(in), optional :: density(n), internal_old(n), plastic_old(n)
+      real(c_double), intent(out), optional :: internal_new(n), plastic_new(n)
+    end function
+
+    integer(c_int32_t) function flowstress_update_block_single(model, solid, step, n, &
+        strain_increment, temperature, stress_old, state_old, stress_new, state_new, density, &
+        internal_old, plastic_old, internal_new, plastic_new) &
+        bind(C, name='flowstress_update_block_single')
+      import
+      type(c_ptr), value :: model
+      type(flowstress_solid), intent(in) :: solid
+      type(flowstress_step), intent(in) :: step
+      integer(c_size_t), value :: n
+      real(c_float), intent(in) :: strain_increment(n, *), temperature(n), stress_old(n, *), &
+        state_old(n, *)
+      real(c_float), intent(inout) :: stress_new(n, *), state_new(n, *)
+      real(c_float), intent(in), optional :: density(n), internal_old(n), plastic_old(n)
+      real(c_float), intent(out), optional :: internal_new(n), plastic_new(n)
+    end function
+  end interface
+
+  interface flowstress_harden_block
+    integer(c_int32_t) function flowstress_harden_block_double(model, n, strain, rate, &
+        temperature, stress, by_strain, by_rate, by_temperature, flags) &
+        bind(C, name='flowstress_harden_block')
+      import
+      type(c_ptr), value :: model
+      integer(c_size_t), value :: n
+      real(c_double), intent(in) :: strain(n), rate(n), temperature(n)
+      real(c_double), intent(out) :: stress(n), by_strain(n), by_rate(n), by_temperature(n)
+      real(c_double), intent(out), optional :: flags(n)
+    end function
+
+    integer(c_int32_t) function flowstress_harden_block_single(model, n, strain, rate, &
+        temperature, stress, by_strain, by_rate, by_temperature, flags) &
+        bind(C, name='flowstress_harden_block_single')
+      import
+      type(c_ptr), value :: model
+      integer(c_size_t), value :: n
+      real(c_float), intent(in) :: strain(n), rate(n), temperature(n)
+      real(c_float), intent(out) :: stress(n), by_strain(n), by_rate(n), by_temperature(n)
+      real(c_float), intent(out), optional :: flags(n)
+    end function
+  end interface
+
   interface
+    integer(c_int32_t) function flowstress_update(model, solid, step, strain_increment, &
+        temperature, stress, state, tangent) bind(C, name='flowstress_update')
+      import
+      type(c_ptr), value :: model
+      type(flowstress_solid), intent(in) :: solid
+      type(flowstress_step), intent(in) :: step
+      real(c_double), intent(in) :: strain_increment(*)
+      real(c_double), value :: temperature
+      real(c_double), intent(inout) :: stress(*), state(*)
+      type(flowstress_tangent_terms), intent(out), optional :: tangent
+    end function
+
+    integer(c_int32_t) function flowstress_update_tangent(model, solid, step, stress, state, &
+        tangent) bind(C, name='flowstress_update_tangent')
+      import
+      type(c_ptr), value :: model
+      type(flowstress_solid), intent(in) :: solid
+      type(flowstress_step), intent(in) :: step
+      real(c_double), intent(in) :: stress(*), state(*)
+      type(flowstress_tangent_terms), intent(out) :: tangent
+    end function
+
+    real(c_double) function flowstress_wave_modulus(solid) bind(C, name='flowstress_wave_modulus')
+      import
+      type(flowstress_solid), intent(in) :: solid
+    end function
+
+    ! fallback and path end with a null character
+    integer(c_int32_t) function flowstress_find_material(name, name_length, fallback, constants, &
+        count, model, solid, path, capacity) bind(C, name='flowstress_find_material')
+      import
+      character(kind=c_char), intent(in) :: name(*), fallback(*)
+      integer(c_size_t), value :: name_length, count, capacity
+      real(c_double), intent(in) :: constants(*)
+      type(c_ptr), intent(out) :: model
+      type(flowstress_solid), intent(out), optional :: solid
+      character(kind=c_char), intent(out) :: path(*)
+    end function
+
     subroutine flowstress_close(model) bind(C, name='flowstress_close')
       import
       type(c_ptr), value :: model

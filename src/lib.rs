@@ -9,6 +9,7 @@
 
 pub mod ffi;
 pub mod model;
+pub mod stress_update;
 pub mod units;
 pub mod volume;
 

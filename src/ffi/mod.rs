@@ -4,12 +4,19 @@
 //! prints, aborts or unwinds.
 #![allow(unsafe_code)]
 
+mod arrays;
+mod deck;
 mod eval;
+mod hardening;
 mod model;
 mod status;
 mod units;
+mod update;
 
+pub use deck::*;
 pub use eval::*;
+pub use hardening::*;
 pub use model::*;
 pub use status::*;
 pub use units::*;
+pub use update::*;

@@ -23,12 +23,12 @@ pub(super) unsafe fn borrow<'a>(model: *const FlowstressModel) -> Result<&'a Mod
 }
 
 #[cfg(unix)]
-fn to_path(path: &CStr) -> Result<&Path, Failure> {
+pub(super) fn to_path(path: &CStr) -> Result<&Path, Failure> {
     Ok(Path::new(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(path.to_bytes())))
 }
 
 #[cfg(not(unix))]
-fn to_path(path: &CStr) -> Result<&Path, Failure> {
+pub(super) fn to_path(path: &CStr) -> Result<&Path, Failure> {
     path.to_str().map(Path::new).map_err(|_| {
         let message =
             format!("the path {path:?} is not UTF-8; convert it, or use plain ASCII names");
@@ -81,7 +81,12 @@ pub unsafe extern "C" fn flowstress_open_with_units(
         if path.is_null() {
             return Err(Failure::null("path"));
         }
-        let units = host_units(stress_unit, temperature_unit, time_unit, time_scale)?;
+        let units = host_units([
+            stress_unit.into(),
+            temperature_unit.into(),
+            time_unit.into(),
+            time_scale,
+        ])?;
         // SAFETY: not null, and the caller's.
         let opened = Model::open(to_path(unsafe { CStr::from_ptr(path) })?)?.in_units(units);
         // SAFETY: as above.

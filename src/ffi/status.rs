@@ -5,6 +5,7 @@ use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::model::{ModelError, Refusal};
+use crate::stress_update::{FindError, UpdateError};
 
 /// Success.
 pub const FLOWSTRESS_OK: i32 = 0;
@@ -44,6 +45,12 @@ impl Failure {
 
     #[cold]
     #[inline(never)]
+    pub(super) fn argument(message: impl std::fmt::Display) -> Self {
+        Self::new(FLOWSTRESS_ERROR_ARGUMENT, message)
+    }
+
+    #[cold]
+    #[inline(never)]
     pub(super) fn null(argument: &str) -> Self {
         Self::new(
             FLOWSTRESS_ERROR_NULL,
@@ -61,6 +68,25 @@ impl From<ModelError> for Failure {
             Refusal::Damaged(_) => FLOWSTRESS_ERROR_DAMAGED,
         };
         Self::new(status, error)
+    }
+}
+
+impl From<FindError> for Failure {
+    fn from(error: FindError) -> Self {
+        match error {
+            FindError::Model(error) => error.into(),
+            FindError::Missing { .. } => Self::new(FLOWSTRESS_ERROR_UNREADABLE, error),
+            FindError::Ambiguous(_) => Self::new(FLOWSTRESS_ERROR_ARGUMENT, error),
+        }
+    }
+}
+
+impl From<UpdateError> for Failure {
+    fn from(error: UpdateError) -> Self {
+        match error {
+            UpdateError::Setting(_) => Self::new(FLOWSTRESS_ERROR_ARGUMENT, error),
+            UpdateError::UnusablePoint(_) => Self::new(FLOWSTRESS_ERROR_NOT_FINITE, error),
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! The numbers by which a host names its units. None is 0, so an unset variable is refused.
 
-use super::status::{FLOWSTRESS_ERROR_ARGUMENT, Failure};
+use std::fmt::Display;
+
+use super::status::Failure;
 use crate::units::{HostUnits, StressUnit, TemperatureUnit, TimeUnit};
 
 /// Stress in MPa (N/mm2).
@@ -32,46 +34,61 @@ pub const FLOWSTRESS_MILLISECOND: i32 = 22;
 /// Time in microseconds.
 pub const FLOWSTRESS_MICROSECOND: i32 = 23;
 
+const STRESS_CODES: [(i32, StressUnit); 7] = [
+    (FLOWSTRESS_MPA, StressUnit::MPa),
+    (FLOWSTRESS_PA, StressUnit::Pa),
+    (FLOWSTRESS_KPA, StressUnit::KPa),
+    (FLOWSTRESS_GPA, StressUnit::GPa),
+    (FLOWSTRESS_PSI, StressUnit::Psi),
+    (FLOWSTRESS_KSI, StressUnit::Ksi),
+    (FLOWSTRESS_MBAR, StressUnit::Mbar),
+];
+const TEMPERATURE_CODES: [(i32, TemperatureUnit); 3] = [
+    (FLOWSTRESS_CELSIUS, TemperatureUnit::Celsius),
+    (FLOWSTRESS_KELVIN, TemperatureUnit::Kelvin),
+    (FLOWSTRESS_FAHRENHEIT, TemperatureUnit::Fahrenheit),
+];
+const TIME_CODES: [(i32, TimeUnit); 3] = [
+    (FLOWSTRESS_SECOND, TimeUnit::Second),
+    (FLOWSTRESS_MILLISECOND, TimeUnit::Millisecond),
+    (FLOWSTRESS_MICROSECOND, TimeUnit::Microsecond),
+];
+
+/// The numbers that stand for `units` in a solver's deck: the three codes, then the time scale.
+pub fn unit_constants(units: HostUnits) -> [f64; 4] {
+    fn code<U: PartialEq>(codes: &[(i32, U)], unit: U) -> f64 {
+        codes.iter().find(|(_, known)| *known == unit).map_or(0.0, |(code, _)| (*code).into())
+    }
+    let (stress, temperature, time) = units.names();
+    [
+        code(&STRESS_CODES, stress),
+        code(&TEMPERATURE_CODES, temperature),
+        code(&TIME_CODES, time),
+        units.time_scale(),
+    ]
+}
+
+/// The reverse of [`unit_constants`].
+#[inline]
 pub(super) fn host_units(
-    stress: i32,
-    temperature: i32,
-    time: i32,
-    time_scale: f64,
+    [stress, temperature, time, scale]: [f64; 4],
 ) -> Result<HostUnits, Failure> {
-    let unknown = |quantity: &str, code: i32, choices: &str| {
-        Failure::new(
-            FLOWSTRESS_ERROR_ARGUMENT,
-            format_args!("{code} is not a {quantity} unit; use {choices}"),
-        )
-    };
-    let stress = match stress {
-        FLOWSTRESS_MPA => StressUnit::MPa,
-        FLOWSTRESS_PA => StressUnit::Pa,
-        FLOWSTRESS_KPA => StressUnit::KPa,
-        FLOWSTRESS_GPA => StressUnit::GPa,
-        FLOWSTRESS_PSI => StressUnit::Psi,
-        FLOWSTRESS_KSI => StressUnit::Ksi,
-        FLOWSTRESS_MBAR => StressUnit::Mbar,
-        code => {
-            return Err(unknown(
-                "stress",
-                code,
-                "1 (MPa), 2 (Pa), 3 (kPa), 4 (GPa), 5 (psi), 6 (ksi) or 7 (Mbar)",
-            ));
-        }
-    };
-    let temperature = match temperature {
-        FLOWSTRESS_CELSIUS => TemperatureUnit::Celsius,
-        FLOWSTRESS_KELVIN => TemperatureUnit::Kelvin,
-        FLOWSTRESS_FAHRENHEIT => TemperatureUnit::Fahrenheit,
-        code => return Err(unknown("temperature", code, "11 (C), 12 (K) or 13 (F)")),
-    };
-    let time = match time {
-        FLOWSTRESS_SECOND => TimeUnit::Second,
-        FLOWSTRESS_MILLISECOND => TimeUnit::Millisecond,
-        FLOWSTRESS_MICROSECOND => TimeUnit::Microsecond,
-        code => return Err(unknown("time", code, "21 (s), 22 (ms) or 23 (us)")),
-    };
-    HostUnits::new(stress, temperature, time, time_scale)
-        .map_err(|error| Failure::new(FLOWSTRESS_ERROR_ARGUMENT, error))
+    HostUnits::new(
+        unit(&STRESS_CODES, stress, "stress")?,
+        unit(&TEMPERATURE_CODES, temperature, "temperature")?,
+        unit(&TIME_CODES, time, "time")?,
+        scale,
+    )
+    .map_err(Failure::argument)
+}
+
+#[inline]
+fn unit<U: Copy + Display>(codes: &[(i32, U)], code: f64, quantity: &str) -> Result<U, Failure> {
+    let found = codes.iter().find(|(known, _)| f64::from(*known) == code);
+    found.map(|(_, unit)| *unit).ok_or_else(|| {
+        let mut choices: Vec<_> =
+            codes.iter().map(|(code, unit)| format!("{code} ({unit})")).collect();
+        let (last, others) = (choices.pop().unwrap_or_default(), choices.join(", "));
+        Failure::argument(format_args!("{code} is not a {quantity} unit; use {others} or {last}"))
+    })
 }

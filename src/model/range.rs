@@ -76,22 +76,29 @@ impl Range {
         if !strain.is_finite() || rate.is_nan() || !temperature.is_finite() {
             return RangeFlags(FLOWSTRESS_UNUSABLE);
         }
-        let sides = |x: f64, interval: Interval, origin: f64, below: i32, above: i32| {
-            let slack = |end: f64| ROUNDING * (end - origin).abs();
-            i32::from(x < interval.min - slack(interval.min)) * below
-                + i32::from(x > interval.max + slack(interval.max)) * above
+        let sides = [strain, rate, temperature].into_iter().zip(self.limits());
+        let flag = |(x, [below, above]): (f64, [(f64, i32); 2])| {
+            i32::from(x < below.0) * below.1 + i32::from(x > above.0) * above.1
         };
-        RangeFlags(
-            sides(strain, self.strain, 0.0, FLOWSTRESS_STRAIN_BELOW, FLOWSTRESS_STRAIN_ABOVE)
-                | sides(rate, self.rate, 0.0, FLOWSTRESS_RATE_BELOW, FLOWSTRESS_RATE_ABOVE)
-                | sides(
-                    temperature,
-                    self.temperature,
-                    crate::units::ABSOLUTE_ZERO,
-                    FLOWSTRESS_TEMPERATURE_BELOW,
-                    FLOWSTRESS_TEMPERATURE_ABOVE,
-                ),
-        )
+        RangeFlags(sides.map(flag).sum())
+    }
+
+    /// For each axis and side, the value beyond which a flag is set, and that flag.
+    pub(crate) fn limits(&self) -> [[(f64, i32); 2]; 3] {
+        let sides = |Interval { min, max }, origin: f64, below: i32, above: i32| {
+            let slack = |end: f64| ROUNDING * (end - origin).abs();
+            [(min - slack(min), below), (max + slack(max), above)]
+        };
+        [
+            sides(self.strain, 0.0, FLOWSTRESS_STRAIN_BELOW, FLOWSTRESS_STRAIN_ABOVE),
+            sides(self.rate, 0.0, FLOWSTRESS_RATE_BELOW, FLOWSTRESS_RATE_ABOVE),
+            sides(
+                self.temperature,
+                crate::units::ABSOLUTE_ZERO,
+                FLOWSTRESS_TEMPERATURE_BELOW,
+                FLOWSTRESS_TEMPERATURE_ABOVE,
+            ),
+        ]
     }
 }
 

@@ -166,6 +166,11 @@ impl Locator {
         }
     }
 
+    /// Keys per host unit.
+    pub(super) fn scale(&self) -> f64 {
+        self.scale
+    }
+
     #[inline(always)]
     pub(crate) fn key<V: Lanes>(&self, x: V) -> V {
         x * x.splat(self.scale) + x.splat(self.shift)

@@ -27,11 +27,11 @@ pub(crate) struct Columns {
 
 /// Where points lie in the volume.
 #[derive(Clone, Copy)]
-struct Cell<V> {
+pub(super) struct Cell<V> {
     /// Of the lowest corner in `rate_pairs`, as an integer in each lane.
-    index: V,
-    weights: [V; 3],
-    slopes: [V; 3],
+    pub index: V,
+    pub weights: [V; 3],
+    pub slopes: [V; 3],
 }
 
 impl<V: Lanes> Cell<V> {
@@ -47,14 +47,14 @@ impl<V: Lanes> Cell<V> {
 
 /// Points as keys on the three axes.
 #[derive(Clone, Copy)]
-struct Keyed<V> {
-    keys: [V; 3],
+pub(super) struct Keyed<V> {
+    pub keys: [V; 3],
     buckets: [V; 3],
 }
 
 /// What moving points onto the volume does to their results.
 #[derive(Clone, Copy)]
-struct Edges<V> {
+pub(super) struct Edges<V> {
     /// 1 where the axis was not left, else 0.
     inside: [V; 3],
     /// -0, or NaN for an unusable point.
@@ -106,7 +106,7 @@ impl Volume {
     }
 
     #[inline(always)]
-    fn keyed<V: Lanes>(&self, point: [V; 3]) -> Keyed<V> {
+    pub(super) fn keyed<V: Lanes>(&self, point: [V; 3]) -> Keyed<V> {
         self.with_buckets(each_axis!(|axis| self.locators[axis].key(point[axis])))
     }
 
@@ -116,13 +116,13 @@ impl Volume {
     }
 
     #[inline(always)]
-    fn holds<V: Lanes>(&self, Keyed { buckets, .. }: &Keyed<V>) -> bool {
+    pub(super) fn holds<V: Lanes>(&self, Keyed { buckets, .. }: &Keyed<V>) -> bool {
         let [strain, rate, temperature] = &self.locators;
         strain.holds(buckets[0]) && rate.holds(buckets[1]) && temperature.holds(buckets[2])
     }
 
     #[inline(always)]
-    fn clamped<V: Lanes>(&self, point: [V; 3]) -> (Keyed<V>, Edges<V>) {
+    pub(super) fn clamped<V: Lanes>(&self, point: [V; 3]) -> (Keyed<V>, Edges<V>) {
         let [strain, rate, temperature] = point;
         let (zero, one) = (strain.splat(0.0), strain.splat(1.0));
         let asked = self.keyed(point).keys;
@@ -141,7 +141,7 @@ impl Volume {
     /// # Safety
     /// The keys are on their axes.
     #[inline(always)]
-    unsafe fn cell<V: Vector>(&self, Keyed { keys, buckets }: &Keyed<V>) -> Cell<V> {
+    pub(super) unsafe fn cell<V: Vector>(&self, Keyed { keys, buckets }: &Keyed<V>) -> Cell<V> {
         // SAFETY: the caller's.
         Cell::at(each_axis!(|axis| unsafe {
             self.locators[axis].place(keys[axis], &buckets[axis])
@@ -150,7 +150,7 @@ impl Volume {
 
     /// The corner words of the cell's colder temperature, and of its hotter one.
     #[inline(always)]
-    fn planes(&self) -> [*const u64; 2] {
+    pub(super) fn planes(&self) -> [*const u64; 2] {
         [self.rate_pairs.as_ptr(), self.rate_pairs.as_ptr().wrapping_add(self.plane)]
     }
 
@@ -159,7 +159,7 @@ impl Volume {
     /// # Safety
     /// `cell` is one of this volume's, so its neighbours in strain and temperature exist.
     #[inline(always)]
-    unsafe fn blend<V: Vector>(&self, cell: &Cell<V>) -> [V; 4] {
+    pub(super) unsafe fn blend<V: Vector>(&self, cell: &Cell<V>) -> [V; 4] {
         // SAFETY: the caller's.
         let [cold, hot] = unsafe { cell.index.load_quads(self.planes()) };
         let [e, _, t] = cell.weights;
@@ -280,7 +280,7 @@ impl Volume {
 /// On one rate's face of a cell, whose corners come in pairs along strain: the stress, and its
 /// differences across the cell in strain and in temperature.
 #[inline(always)]
-fn rate_face<V: Copy + Add<Output = V> + Sub<Output = V> + Mul<Output = V>>(
+pub(super) fn rate_face<V: Copy + Add<Output = V> + Sub<Output = V> + Mul<Output = V>>(
     cold: [V; 2],
     hot: [V; 2],
     strain_weight: V,
@@ -300,7 +300,7 @@ fn rate_face<V: Copy + Add<Output = V> + Sub<Output = V> + Mul<Output = V>>(
 impl<V: Lanes> Edges<V> {
     /// Zeroes the derivatives along axes that were left, and makes unusable points NaN.
     #[inline(always)]
-    fn apply(&self, results: [V; 4]) -> [V; 4] {
+    pub(super) fn apply(&self, results: [V; 4]) -> [V; 4] {
         let one = self.poison.splat(1.0);
         let [by_strain, by_rate, by_temperature] = each_axis!(|axis| results[axis + 1]
             .zero_unless_equal(self.inside[axis], one)
@@ -310,7 +310,7 @@ impl<V: Lanes> Edges<V> {
 }
 
 #[inline(always)]
-fn note_unusable<V: Lanes>(stress: V, at: usize, first: &mut Option<usize>) {
+pub(crate) fn note_unusable<V: Lanes>(stress: V, at: usize, first: &mut Option<usize>) {
     if stress.any_nan() && first.is_none() {
         let mut stresses = [0.0; 8];
         // SAFETY: no vector is wider.

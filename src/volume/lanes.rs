@@ -1,14 +1,14 @@
-//! The few operations that the lookup needs, for one point or a vector of points.
+//! The few operations that the lookup and the stress update need, for one point or a vector of points.
 //!
 //! There is no fused multiply-add here, so every width on every processor gives the same bits.
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Div, Mul, Sub};
 
-use fearless_simd::{f64x2, f64x4, f64x8, prelude::*};
+use fearless_simd::{f32x4, f32x8, f64x2, f64x4, f64x8, prelude::*};
 
 /// 64-bit lanes, used as floats by the operators and as integers by the bit methods.
 pub(crate) trait Lanes:
-    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
 {
     const WIDTH: usize;
 
@@ -19,11 +19,22 @@ pub(crate) trait Lanes:
     /// The lesser of the two, or `bound` if either is NaN.
     fn at_most(self, bound: Self) -> Self;
     fn zero_unless_equal(self, a: Self, b: Self) -> Self;
+    /// `then` where the receiver is at most `bound`; `otherwise` elsewhere, and where either is NaN.
+    fn if_at_most(self, bound: Self, then: Self, otherwise: Self) -> Self;
+    fn square_root(self) -> Self;
     fn any_nan(self) -> bool;
     fn shift_right(self, bits: u32) -> Self;
     fn add_integers(self, other: Self) -> Self;
     /// Whether, as unsigned integers, every lane is below `bound`.
     fn all_below(self, bound: u64) -> bool;
+
+    /// The first `WIDTH` values of a slice.
+    fn read(self, source: &[f64]) -> Self;
+    fn read_single(self, source: &[f32]) -> Self;
+    /// Fills the first `WIDTH` values of a slice.
+    fn write(self, target: &mut [f64]);
+    /// Returns what the rounding left out.
+    fn write_single(self, target: &mut [f32]) -> Self;
 
     /// Reads `WIDTH` values.
     ///
@@ -38,7 +49,7 @@ pub(crate) trait Lanes:
     unsafe fn store(self, target: *mut f64);
 }
 
-/// More than one lane.
+/// Lanes that can fetch from tables.
 pub(crate) trait Vector: Lanes {
     fn keep_bits(self, mask: u64) -> Self;
 
@@ -75,8 +86,33 @@ impl Lanes for f64 {
         if a == b { self } else { 0.0 }
     }
     #[inline(always)]
+    fn if_at_most(self, bound: Self, then: Self, otherwise: Self) -> Self {
+        if self <= bound { then } else { otherwise }
+    }
+    #[inline(always)]
+    fn square_root(self) -> Self {
+        self.sqrt()
+    }
+    #[inline(always)]
     fn any_nan(self) -> bool {
         self.is_nan()
+    }
+    #[inline(always)]
+    fn read(self, source: &[f64]) -> Self {
+        source[0]
+    }
+    #[inline(always)]
+    fn read_single(self, source: &[f32]) -> Self {
+        source[0].into()
+    }
+    #[inline(always)]
+    fn write(self, target: &mut [f64]) {
+        target[0] = self;
+    }
+    #[inline(always)]
+    fn write_single(self, target: &mut [f32]) -> Self {
+        target[0] = self as f32;
+        self - f64::from(target[0])
     }
     #[inline(always)]
     fn shift_right(self, bits: u32) -> Self {
@@ -99,6 +135,24 @@ impl Lanes for f64 {
     unsafe fn store(self, target: *mut f64) {
         // SAFETY: the caller's.
         unsafe { target.write_unaligned(self) }
+    }
+}
+
+impl Vector for f64 {
+    #[inline(always)]
+    fn keep_bits(self, mask: u64) -> Self {
+        f64::from_bits(self.to_bits() & mask)
+    }
+    #[inline(always)]
+    unsafe fn load_pairs(&self, table: *const [u64; 2]) -> [Self; 2] {
+        // SAFETY: the caller's.
+        unsafe { *table.add(self.to_bits() as usize) }.map(f64::from_bits)
+    }
+    #[inline(always)]
+    unsafe fn load_quads(&self, tables: [*const u64; 2]) -> [[Self; 4]; 2] {
+        // SAFETY: the caller's.
+        let halves = tables.map(|table| unsafe { *table.add(self.to_bits() as usize).cast() });
+        halves.map(|quad: [u32; 4]| quad.map(|half| f64::from_bits(u64::from(half) << 32)))
     }
 }
 
@@ -137,7 +191,7 @@ macro_rules! gather {
 }
 
 macro_rules! vector_lanes {
-    ($vector:ident, $width:literal) => {
+    ($vector:ident, $singles:ident, $width:literal) => {
         impl<S: Simd> Lanes for $vector<S> {
             const WIDTH: usize = $width;
 
@@ -158,8 +212,35 @@ macro_rules! vector_lanes {
                 a.simd_eq(b).select(self, Lanes::splat(self, 0.0))
             }
             #[inline(always)]
+            fn if_at_most(self, bound: Self, then: Self, otherwise: Self) -> Self {
+                self.simd_le(bound).select(then, otherwise)
+            }
+            #[inline(always)]
+            fn square_root(self) -> Self {
+                self.sqrt()
+            }
+            #[inline(always)]
             fn any_nan(self) -> bool {
                 self.is_nan().any_true()
+            }
+            #[inline(always)]
+            fn read(self, source: &[f64]) -> Self {
+                Self::from_slice(self.simd, &source[..$width])
+            }
+            #[inline(always)]
+            fn read_single(self, source: &[f32]) -> Self {
+                let singles = $singles::from_slice(self.simd, &source[..$width]);
+                singles.combine(singles).widen().0
+            }
+            #[inline(always)]
+            fn write(self, target: &mut [f64]) {
+                self.store_slice(&mut target[..$width]);
+            }
+            #[inline(always)]
+            fn write_single(self, target: &mut [f32]) -> Self {
+                let twice = self.narrow(self);
+                twice.split().0.store_slice(&mut target[..$width]);
+                self - twice.widen().0
             }
             #[inline(always)]
             fn shift_right(self, bits: u32) -> Self {
@@ -216,5 +297,5 @@ macro_rules! vector_lanes {
     };
 }
 
-vector_lanes!(f64x4, 4);
-vector_lanes!(f64x8, 8);
+vector_lanes!(f64x4, f32x4, 4);
+vector_lanes!(f64x8, f32x8, 8);

@@ -7,6 +7,7 @@
 mod axis;
 mod kernel;
 pub(crate) mod lanes;
+pub(crate) mod patch;
 
 use fearless_simd::Level;
 use thiserror::Error;
@@ -14,7 +15,7 @@ use thiserror::Error;
 use crate::units::HostUnits;
 use axis::Locator;
 pub use axis::{Axis, Lattice};
-pub(crate) use kernel::Columns;
+pub(crate) use kernel::{Columns, note_unusable};
 
 /// The most nodes that a volume may have: 256 MB in a file.
 pub const MAX_NODES: usize = 1 << 26;
@@ -164,6 +165,10 @@ impl Volume {
     /// The best are chosen by default; this is for comparing them.
     pub fn on_instructions(self, instructions: Instructions) -> Option<Self> {
         Some(Self { level: instructions.level()?, ..self })
+    }
+
+    pub(crate) fn level(&self) -> Level {
+        self.level
     }
 
     /// The units of queries and answers.

@@ -90,7 +90,7 @@ pub struct TableOptions {
 }
 
 impl TableOptions {
-    fn settings(&self) -> TableSettings {
+    pub(super) fn settings(&self) -> TableSettings {
         TableSettings {
             tolerance: tolerance(
                 self.tolerance,

@@ -1,0 +1,18 @@
+! Abaqus/Standard: flow stress for *PLASTIC, HARDENING=USER.
+recursive subroutine uhard(syield, hard, eqplas, eqplasrt, time, dtime, temp, dtemp, noel, npt, &
+    layer, kspt, kstep, kinc, cmname, nstatv, statev, numfieldv, predef, dpred, numprops, props)
+  use flowstress_host
+  include 'aba_param.inc'
+  character(len=80) :: cmname
+  dimension hard(3), time(*), statev(nstatv), predef(numfieldv), dpred(*), props(numprops)
+  type(c_ptr) :: model
+  real(c_double) :: out(4)
+
+  if (.not. flowstress_found(cmname, props, model)) call xit
+  if (flowstress_failed(cmname, flowstress_eval(model, eqplas, eqplasrt, temp + dtemp, out))) call xit
+  syield = out(1)
+  ! By strain, by rate, by temperature. Compare this order with your release's manual.
+  hard = [out(2), out(3), out(4)]
+  kflags = flowstress_watched(cmname, model, eqplas, eqplasrt, temp + dtemp)
+  if (nstatv > 0) statev(1) = kflags
+end subroutine

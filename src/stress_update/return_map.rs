@@ -1,0 +1,112 @@
+//! The return mapping: the plastic rate r >= 0 at which the overstress
+//!
+//! ```text
+//! f(r) = trial - 3 G dt r - flow stress(strain + dt r, r, temperature)
+//! ```
+//!
+//! vanishes, or 0 if f(0) <= 0. Within a cell f is quadratic, so one lookup near the last rate
+//! nearly always gives the exact root.
+
+use crate::volume::Volume;
+use crate::volume::lanes::Vector;
+use crate::volume::patch::{Located, Patch};
+
+/// After this many guesses, every other one halves the bracket.
+const FREE_GUESSES: usize = 12;
+/// By then the bracket has shrunk by 2^-100 at least.
+const MAX_GUESSES: usize = FREE_GUESSES + 200;
+
+/// The terms of f.
+#[derive(Clone, Copy)]
+pub(super) struct Overstress<V> {
+    /// The trial von Mises stress; NaN for an unusable point.
+    pub trial: V,
+    /// 3 G dt: the stress that flow relaxes, per unit of rate.
+    pub relaxation: V,
+    pub strain: V,
+    pub temperature: V,
+    pub duration: V,
+}
+
+/// What the patch at one guess says.
+#[derive(Clone, Copy)]
+pub(super) struct Attempt<V> {
+    /// The answer, or NaN if it is not on this patch.
+    pub rate: V,
+    /// The root of the patch's quadratic, on the patch or not.
+    pub estimate: V,
+    /// f at the guess.
+    residual: V,
+}
+
+impl<V: Vector> Overstress<V> {
+    /// The rate that would relax all of the trial stress, and so is too fast.
+    #[inline(always)]
+    fn ceiling(&self) -> V {
+        self.trial / self.relaxation
+    }
+
+    /// The nearest possible rate; 0 for NaN.
+    #[inline(always)]
+    pub fn feasible(&self, rate: V) -> V {
+        rate.at_least(rate.splat(0.0)).at_most(self.ceiling())
+    }
+
+    #[inline(always)]
+    pub fn locate<'a>(&self, volume: &'a Volume, rate: V) -> Located<'a, V> {
+        volume.locate([self.strain + self.duration * rate, rate, self.temperature])
+    }
+
+    #[inline(always)]
+    pub fn attempt(&self, guess: V, patch: &Patch<V>) -> Attempt<V> {
+        // f(guess + d) = residual - a d - b d^2. Of its roots this is the one where f falls, which
+        // is the stable one, in the form that does not cancel.
+        let residual = self.trial - self.relaxation * guess - patch.stress;
+        let a = self.relaxation + patch.by_strain * self.duration + patch.by_rate;
+        let (b, twice) = (patch.twist * self.duration, residual + residual);
+        // Hosts may trap invalid operations, so there are none even where f has no root.
+        let (zero, discriminant) = (guess.splat(0.0), a * a + (b + b) * twice);
+        let divisor = a + discriminant.at_least(zero).square_root();
+        let change = twice / (divisor + guess.splat(1e-100).zero_unless_equal(divisor, zero));
+
+        let ([strain_room, rate_room], estimate) = (&patch.rooms, guess + change);
+        let root = zero.if_at_most(discriminant, estimate.at_least(zero), guess.splat(f64::NAN));
+        let root = rate_room.admit(change, root);
+        let root = strain_room.admit(change * self.duration, root);
+        // Elastic where the guess is 0 and f(0) <= 0.
+        Attempt { rate: guess.at_least(residual).if_at_most(zero, zero, root), estimate, residual }
+    }
+}
+
+impl Overstress<f64> {
+    /// Walks from cell to cell inside a shrinking bracket, so it ends whatever the law does.
+    /// NaN for an unusable point.
+    #[inline(never)]
+    pub fn solve(&self, volume: &Volume, estimate: f64) -> f64 {
+        if self.trial.is_nan() {
+            return f64::NAN;
+        }
+        // f(slow) > 0 >= f(fast). Until there is such a slow rate, the point may be elastic.
+        let (mut slow, mut fast) = (None, self.ceiling());
+        let mut guess = self.feasible(estimate);
+        for count in 0..MAX_GUESSES {
+            let Attempt { rate, estimate, residual } =
+                self.attempt(guess, &self.locate(volume, guess).patch());
+            if !rate.is_nan() {
+                return rate;
+            }
+            if residual > 0.0 {
+                slow = Some(guess);
+            } else {
+                fast = guess;
+            }
+            let is_free = count < FREE_GUESSES || count % 2 == 0;
+            guess = match slow {
+                _ if is_free && slow.unwrap_or(0.0) < estimate && estimate < fast => estimate,
+                Some(slow) => slow.midpoint(fast),
+                None => 0.0,
+            };
+        }
+        guess
+    }
+}

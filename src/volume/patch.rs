@@ -1,0 +1,133 @@
+//! The volume around a point at a fixed temperature. Within a cell it is exactly bilinear in strain
+//! and rate, which lets the stress update solve for the rate in closed form.
+
+use super::Volume;
+use super::kernel::{Cell, Edges, rate_face};
+use super::lanes::{Lanes, Vector};
+
+/// A point on a cell's face belongs to both cells. This share of a width absorbs rounding.
+const OVERLAP: f64 = 1e-9;
+
+/// Points whose cells have been found, but not yet read.
+#[derive(Clone, Copy)]
+pub(crate) struct Located<'a, V> {
+    volume: &'a Volume,
+    cell: Cell<V>,
+    /// If any point had to be moved onto the volume: how far in strain and rate, as signed keys.
+    beyond: Option<([V; 2], Edges<V>)>,
+}
+
+/// stress + `by_strain` de + `by_rate` dr + `twist` de dr, for changes de and dr within `rooms`.
+#[derive(Clone, Copy)]
+pub(crate) struct Patch<V> {
+    pub stress: V,
+    pub by_strain: V,
+    pub by_rate: V,
+    pub twist: V,
+    /// Along strain and rate.
+    pub rooms: [Room<V>; 2],
+}
+
+/// The changes d of one coordinate that stay on a patch: `least` <= `scale` d <= `most`.
+#[derive(Clone, Copy)]
+pub(crate) struct Room<V> {
+    scale: V,
+    least: V,
+    most: V,
+}
+
+impl<V: Lanes> Room<V> {
+    /// `value` where the change stays on the patch, and NaN elsewhere.
+    #[inline(always)]
+    pub(crate) fn admit(&self, change: V, value: V) -> V {
+        let (moved, nan) = (change * self.scale, change.splat(f64::NAN));
+        moved.if_at_most(self.most, self.least.if_at_most(moved, value, nan), nan)
+    }
+
+    /// Beyond its edge the volume is one flat patch, which reaches back to that edge.
+    #[inline(always)]
+    fn or_beyond(self, beyond: V, keys_per_unit: f64) -> Self {
+        let (zero, endless) = (beyond.splat(0.0), beyond.splat(f64::INFINITY));
+        let (back, keys) = (zero - beyond, beyond.splat(keys_per_unit));
+        Self {
+            scale: by_sign(beyond, [keys, self.scale, keys]),
+            least: by_sign(beyond, [zero - endless, self.least, back]),
+            most: by_sign(beyond, [back, self.most, endless]),
+        }
+    }
+}
+
+#[inline(always)]
+fn by_sign<V: Lanes>(x: V, [negative, zero, positive]: [V; 3]) -> V {
+    let origin = x.splat(0.0);
+    x.if_at_most(origin, origin.if_at_most(x, zero, negative), positive)
+}
+
+impl Volume {
+    /// Finds the cells of any strains, rates and temperatures. NaN gives the first cell.
+    #[inline(always)]
+    pub(crate) fn locate<V: Vector>(&self, point: [V; 3]) -> Located<'_, V> {
+        let (mut keyed, mut beyond) = (self.keyed(point), None);
+        if !self.holds(&keyed) {
+            let asked = keyed.keys;
+            let edges;
+            (keyed, edges) = self.clamped(point);
+            beyond = Some(([asked[0] - keyed.keys[0], asked[1] - keyed.keys[1]], edges));
+        }
+        // SAFETY: the keys are on their axes, or have been clamped to them.
+        Located { volume: self, cell: unsafe { self.cell(&keyed) }, beyond }
+    }
+}
+
+impl<V: Vector> Located<'_, V> {
+    /// As [`Volume::eval`], bit for bit.
+    #[inline(always)]
+    pub(crate) fn results(&self) -> [V; 4] {
+        // SAFETY: the cell is one of this volume's.
+        let results = unsafe { self.volume.blend(&self.cell) };
+        match &self.beyond {
+            Some((_, edges)) => edges.apply(results),
+            None => results,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn patch(&self) -> Patch<V> {
+        let Self { volume, cell, beyond } = self;
+        // SAFETY: the cell is one of this volume's.
+        let [cold, hot] = unsafe { cell.index.load_quads(volume.planes()) };
+        let ([e, r, t], [by_strain, by_rate, _]) = (cell.weights, cell.slopes);
+        let slow = rate_face([cold[0], cold[2]], [hot[0], hot[2]], e, t);
+        let fast = rate_face([cold[1], cold[3]], [hot[1], hot[3]], e, t);
+        let (rise, twist) = (fast[0] - slow[0], fast[1] - slow[1]);
+        let mpa_per_unit = 1.0 / volume.stress_scale;
+        let rooms = [room(e, by_strain, mpa_per_unit), room(r, by_rate, mpa_per_unit)];
+        let mut patch = Patch {
+            stress: (slow[0] + r * rise) * r.splat(volume.stress_scale),
+            by_strain: (slow[1] + r * twist) * by_strain,
+            by_rate: rise * by_rate,
+            twist: twist * by_strain * rooms[1].scale,
+            rooms,
+        };
+        if let &Some(([strain, rate], _)) = beyond {
+            let zero = r.splat(0.0);
+            patch.by_strain = patch.by_strain.zero_unless_equal(strain, zero);
+            patch.by_rate = patch.by_rate.zero_unless_equal(rate, zero);
+            patch.twist = patch.twist.zero_unless_equal(strain, zero).zero_unless_equal(rate, zero);
+            patch.rooms = [
+                rooms[0].or_beyond(strain, volume.locators[0].scale()),
+                rooms[1].or_beyond(rate, volume.locators[1].scale()),
+            ];
+        }
+        patch
+    }
+}
+
+#[inline(always)]
+fn room<V: Lanes>(weight: V, slope: V, mpa_per_unit: f64) -> Room<V> {
+    Room {
+        scale: slope * slope.splat(mpa_per_unit),
+        least: weight.splat(-OVERLAP) - weight,
+        most: weight.splat(1.0 + OVERLAP) - weight,
+    }
+}

@@ -1,0 +1,72 @@
+//! `flowstress export` for user routines: its files, its set-up notes and its refusals.
+
+use crate::mock::Precision::Double;
+use crate::mock::*;
+use crate::support::*;
+
+#[test]
+fn any_path_name_and_note_stay_text() {
+    let folder = Folder::new();
+    let deep = format!("it's a \\ \"Größe\" & 100% !{{name}} {}/*", "long ".repeat(30));
+    std::fs::create_dir_all(folder.path(&deep)).unwrap();
+    let mut fitted = known_model().clone();
+    fitted.model.material.name = "x\n      stop 9\n/* {data} \\".to_owned();
+    fitted.model.material.note = format!("$omp barrier\r      end &\n#error\n{}", "钢".repeat(200));
+    let path = format!("{deep}/7 ä.flow");
+    fitted.save(folder.path(&path)).unwrap();
+
+    let host = Host::in_folder(folder, &path, "umat", Double);
+    assert!(host.set_up.contains("*MATERIAL, NAME=M_7__\n"), "{}", host.set_up);
+    assert!(host.run(&Job::shear())[0][3] > 0.0);
+    for file in ["routine.F", "routine.F90"] {
+        for format in ["umat", "uhard --standalone"] {
+            succeed(host.folder.tool(&format!("export --format {format} -o {file}")).arg(&path));
+            succeed(host.folder.command("gfortran").args(["-ffixed-line-length-132", "-Werror", "-c", file]));
+        }
+    }
+}
+
+#[test]
+fn the_note_has_the_jobs_constants_and_nothing_unfilled() {
+    let folder = Folder::with_model();
+    for format in ["vuhard", "uhard", "vumat", "umat", "umat41", "luser01", "ccx-umat", "usermat"] {
+        let units = "--stress-unit Pa --temperature-unit K --time-scale 250";
+        let summary = folder.json(&format!("export model.flow --format {format} {units} -o r.f"));
+        let note = summary["set_up"].as_str().unwrap();
+        assert!(note.contains("2, 12, 21, 250") && note.contains("libflowstress") | note.contains("-lflowstress"), "{note}");
+        assert!(!note.contains('{'), "{note}");
+        let source = folder.text("r.f");
+        assert!(source.starts_with("! Material: Invented steel"));
+        assert!(source.lines().all(|line| line.len() <= 72 || line.starts_with('!')));
+    }
+}
+
+#[test]
+fn several_deform_routines_link_into_one_engine() {
+    let folder = Folder::with_model();
+    folder.run("export model.flow --format uflow --standalone -o one.f");
+    folder.run("export model.flow --format uflow --standalone --id 2 -o two.f");
+    folder.run("export model.flow --format uflow --id 3 -o three.f");
+    succeed(folder.command("gfortran").args(["-shared", "-fPIC", "one.f", "two.f", "three.f", "-o", "engine.so"]));
+    let symbols = succeed(folder.command("nm").arg("engine.so"));
+    assert!(["T uflow1_", "T uflow2_", "T uflow3_"].iter().all(|symbol| symbols.contains(symbol)));
+}
+
+#[test]
+fn options_that_would_be_ignored_are_refused() {
+    let folder = Folder::with_model();
+    for (options, phrase) in [
+        ("vumat --standalone", "only uflow, vuhard and uhard"),
+        ("csv --standalone", "--standalone is for"),
+        ("vuhard --tolerance 0.5", "add --standalone"),
+        ("uflow --units english", "--stress-unit"),
+        ("fortran --interpolation log", "--interpolation does not apply"),
+        ("vumat --id 2", "by its name"),
+        ("uflow --id 101", "from 1 to 100"),
+        ("umat --time-scale 0", "time-scale factor"),
+    ] {
+        folder.refuses(&format!("export model.flow -o r.f --format {options}"), &[phrase]);
+    }
+    folder.refuses("export model.flow -o model.flow --format umat", &["would be lost"]);
+    assert!(!folder.path("r.f").exists());
+}

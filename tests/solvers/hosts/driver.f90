@@ -1,0 +1,82 @@
+! Runs a job from standard input through one mock host, and prints each point's results.
+! Every block of every material is a task of its own, so the threads' first calls collide.
+! Here components run 11 22 33 12 13 23 with tensor shear, and tangents are by engineering shear.
+module job
+  use, intrinsic :: iso_fortran_env, only: dp => real64
+  implicit none
+
+  ! Where a point's results go.
+  integer, parameter :: at_state = 6, at_tangent = 11, at_plastic_work = 48, at_own = 49, &
+    at_cut_back = 50, columns = 50
+
+  type material
+    character(len=80) :: name
+    integer :: number
+    real(dp), allocatable :: constants(:)
+  end type
+
+  integer :: components, states, steps
+  real(dp) :: dt, first_temperature, warming
+
+contains
+
+  real(dp) function temperature_after(step)
+    integer, intent(in) :: step
+    temperature_after = first_temperature + step * warming
+  end function
+
+end module
+
+program driver
+  use, intrinsic :: ieee_arithmetic
+  use job
+  implicit none
+  type(material), allocatable :: materials(:)
+  real(dp), allocatable :: increments(:, :), results(:, :, :)
+  integer :: count, constants, points, block, m, first, last, k
+
+  read (*, *) count, points, block, components, states, steps, dt, first_temperature, warming
+  allocate (materials(count), increments(points, 6), results(points, columns, count))
+  do m = 1, count
+    read (*, *) materials(m)%name, materials(m)%number, constants
+    allocate (materials(m)%constants(constants))
+    if (constants > 0) read (*, *) materials(m)%constants
+  end do
+  read (*, *) (increments(k, :), k = 1, points)
+
+  ! Some solvers trap these, so sound input must raise none.
+  call ieee_set_halting_mode(ieee_usual, all(ieee_is_finite([increments, first_temperature])))
+  results = 0
+  !$omp parallel do collapse(2) schedule(static, 1) private(last)
+  do first = 1, points, block
+    do m = 1, count
+      last = min(first + block - 1, points)
+      call history(materials(m), last - first + 1, increments(first:last, :), results(first:last, :, m))
+    end do
+  end do
+  do m = 1, count
+    do k = 1, points
+      print '(a, *(es25.16e3))', 'result', results(k, :, m)
+    end do
+  end do
+end program
+
+! The solvers' own ways to end a job.
+subroutine xit
+  stop 3
+end subroutine
+
+subroutine xplb_exit
+  stop 3
+end subroutine
+
+subroutine cstop(message)
+  character(len=*) :: message
+  print '(a)', message
+  stop 3
+end subroutine
+
+subroutine arret(code)
+  integer :: code
+  stop 1 + code
+end subroutine
