@@ -92,3 +92,22 @@ fn fortran_callers_get_the_contract_from_many_threads() {
         assert_eq!(succeed(&mut folder.command(program)), "all held\n");
     }
 }
+
+#[test]
+fn c_callers_get_the_stress_update() {
+    let folder = Folder::with_model();
+    let program = compile(&folder, &["tests/callers/update.c"], &[], Linkage::Shared);
+    let mut valgrind = folder.command("valgrind");
+    assert_eq!(
+        succeed(valgrind.arg("--error-exitcode=9").arg(program).arg("model.flow")),
+        "all held\n"
+    );
+
+    let example = compile(&folder, &["examples/stress_update.c"], &[], Linkage::Static);
+    let output = succeed(folder.command(example).args(["model.flow", "2", "1012"]));
+    let last: Vec<f64> =
+        output.lines().last().unwrap().split(' ').map(|x| x.parse().unwrap()).collect();
+    let stress = known_model().model.volume.stress(last[0], 2.0, 1012.0);
+    approx::assert_relative_eq!(last[1], stress, max_relative = 1e-4);
+    approx::assert_relative_eq!(last[3], 0.9 * stress * 2.0, max_relative = 1e-3);
+}

@@ -61,6 +61,20 @@ program host
   call line('3-15-7-1 network', 2)
   call line('3-15-7-1, vector maths', 3)
 
+#if KIND == 8
+  best = huge(best)
+  do round = 1, rounds / 4
+    do i = 1, 5
+      best(i) = min(best(i), one_by_one(i))
+    end do
+  end do
+  call heading('UHARD, one point a call')
+  call line('flowstress UFLOW', 2)
+  call line('flowstress standalone UFLOW', 3)
+  call line('3-15-7-1 network', 4)
+  call line('flowstress UMAT', 5)
+#endif
+
   history = 0
   best = huge(best)
   do round = 1, rounds
@@ -185,7 +199,54 @@ contains
     if (.not. all(out(:, 1) > 0)) error stop 'no stress'
   end function
 
+#if KIND == 8
+  real(8) function one_by_one(which)
+    integer, intent(in) :: which
+    real(wp) :: out(4), stress(6, n, blocks), state(5, n, blocks), ddsdde(36), spare(9, 8), dt, one
+    integer :: step, b, k, elements(1)
+    one = 1
+    out = 1
+    spare = 0
+    stress = 0
+    state = 0
+    state(1, :, :) = strains
+    one_by_one = omp_get_wtime()
+    do step = 1, steps
+      do b = 1, blocks
+        do k = 1, n
+          associate (e => strains(k, b), r => rates(k, b), t => temperatures(k, b))
+            select case (which)
+            case (1)
+              call uhard(out(1), out(2:), e, r, spare, one, t, 0.0_wp, 1, 1, 1, 1, 1, 1, name, 1, &
+                state(:, k, b), 0, spare, spare, 4, props)
+            case (2)
+              call uflow1(out(1), out(2), out(3), e, r, t)
+            case (3)
+              call uflow2(out(1), out(2), out(3), e, r, t)
+            case (4)
+              call network_vuhard_plain(1, elements, 1, 1, 1, 0, one, one, one, name, 1, 0, 4, props, &
+                t, t, spare, spare, spare, e, r, out(1), out(2), out(3:), spare)
+            case (5)
+              dt = 2e-3 / r
+              call umat(stress(:, k, b), state(:, k, b), ddsdde, spare(1, 1), spare(2, 1), spare(3, 1), &
+                spare(4, 1), spare(:, 2), spare(:, 3), spare(5, 1), spare, 2e-3_wp * direction, spare, &
+                dt, t, 0.0_wp, spare, spare, name, 3, 3, 6, 5, props, 11, spare, spare, spare(6, 1), &
+                one, spare, spare, 1, 1, 1, 1, 1, 1)
+            end select
+          end associate
+        end do
+      end do
+    end do
+    one_by_one = omp_get_wtime() - one_by_one
+    if (.not. out(1) > 0) error stop 'no stress'
+  end function
+#endif
+
 end program
+
+subroutine xit
+  error stop
+end subroutine
 
 subroutine xplb_exit
   error stop

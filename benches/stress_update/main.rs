@@ -1,7 +1,9 @@
-//! The exported VUMAT and VUHARD beside Fortran rivals, under one mock host, in blocks of 136.
+//! The exported VUMAT and VUHARD beside Fortran rivals, under one mock host, in blocks of 136; the
+//! routines that take one point; and every C entry point of the stress update.
 //!
 //!     cargo bench --bench stress_update [-- MODEL.flow]
 
+mod entry_points;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -15,7 +17,8 @@ const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/stress_updat
 const OPTIMISED: [&str; 4] = ["-O3", "-march=native", "-mprefer-vector-width=512", "-frecursive"];
 
 fn gfortran(folder: &Path, arguments: &[&str]) {
-    let status = Command::new("gfortran").current_dir(folder).args(OPTIMISED).args(arguments).status();
+    let status =
+        Command::new("gfortran").current_dir(folder).args(OPTIMISED).args(arguments).status();
     assert!(status.expect("gfortran is installed; run scripts/test").success());
 }
 
@@ -25,33 +28,62 @@ fn main() {
     let executable = std::env::current_exe().unwrap();
     let library = executable.parent().unwrap().display();
     let (rivals, host) = (format!("{SOURCES}/rivals.F90"), format!("{SOURCES}/host.F90"));
-    for (routine, file) in [(Routine::Vumat, "vumat.f90"), (Routine::Vuhard, "vuhard.f90")] {
-        let settings = RoutineSettings {
-            routine,
-            stresses: Stresses::Linked(None),
-            units: Default::default(),
-            number: None,
-            model_path: model_path.clone(),
-            output: file.into(),
-        };
+    entry_points::run(&model, &model_path);
+
+    let linked = |routine, file| (routine, Stresses::Linked(None), None, file);
+    for (routine, stresses, number, file) in [
+        linked(Routine::Vumat, "vumat.f"),
+        linked(Routine::Vuhard, "vuhard.f"),
+        linked(Routine::Umat, "umat.f"),
+        linked(Routine::Uhard, "uhard.f"),
+        linked(Routine::Uflow, "uflow.f"),
+        (Routine::Uflow, Stresses::Standalone(Default::default()), Some(2), "standalone.f"),
+    ] {
+        let (units, model_path) = (Default::default(), model_path.clone());
+        let settings =
+            RoutineSettings { routine, stresses, units, number, model_path, output: file.into() };
         std::fs::write(folder.join(file), export(&model, &settings).unwrap().source).unwrap();
     }
+    std::fs::write(folder.join("aba_param.inc"), "      implicit real(8) (a-h, o-z)\n").unwrap();
+    gfortran(folder, &["-c", "umat.f", "uhard.f", "uflow.f", "standalone.f"]);
+    // UFLOW's material is MAT1, and a second name needs a model of its own.
+    std::fs::copy(&model_path, folder.join("MAT1.flow")).unwrap();
+    std::fs::copy(&model_path, folder.join("BILLET.flow")).unwrap();
 
     for (precision, kind) in [("double", 8), ("single", 4)] {
         println!("\n{precision} precision");
         let implicit = format!("      implicit real({kind}) (a-h, o-z)\n");
         std::fs::write(folder.join("vaba_param.inc"), implicit).unwrap();
         let kind = format!("-DKIND={kind}");
-        gfortran(folder, &["-c", "vumat.f90", "vuhard.f90"]);
+        gfortran(folder, &["-c", "vumat.f", "vuhard.f"]);
         // With -ffast-math, exp, log and tanh come from the C library's vector versions.
         gfortran(folder, &["-c", &rivals, &kind, "-DNAMED(x)=x/**/_plain", "-o", "plain.o"]);
-        gfortran(folder, &["-c", &rivals, &kind, "-DNAMED(x)=x/**/_vector", "-ffast-math", "-o", "vector.o"]);
-        // Both exported files hold the same modules.
+        gfortran(
+            folder,
+            &["-c", &rivals, &kind, "-DNAMED(x)=x/**/_vector", "-ffast-math", "-o", "vector.o"],
+        );
+        // The exported files hold the same modules.
         let link = format!("-Wl,--allow-multiple-definition,-L{library},-rpath,{library}");
-        let objects = ["vumat.o", "vuhard.o", "plain.o", "vector.o"];
-        gfortran(folder, &[&["-fopenmp", &kind, &host, &link][..], &objects, &["-lflowstress", "-o", "host"]].concat());
+        let objects = [
+            "vumat.o",
+            "vuhard.o",
+            "umat.o",
+            "uhard.o",
+            "uflow.o",
+            "standalone.o",
+            "plain.o",
+            "vector.o",
+        ];
+        gfortran(
+            folder,
+            &[&["-fopenmp", &kind, &host, &link][..], &objects, &["-lflowstress", "-o", "host"]]
+                .concat(),
+        );
         let range = model.tested.intervals().into_iter().flat_map(|ends| [ends.min, ends.max]);
-        let status = Command::new(folder.join("host")).args(range.map(|end| end.to_string())).status();
+        let status = Command::new(folder.join("host"))
+            .env("FLOWSTRESS_DIR", folder)
+            .args(range.map(|end| end.to_string()))
+            .status();
         assert!(status.unwrap().success());
     }
 }

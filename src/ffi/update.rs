@@ -4,8 +4,7 @@ use super::arrays::{slice, slice_mut};
 use super::model::{FlowstressModel, borrow};
 use super::status::{Failure, guard};
 use crate::stress_update::{
-    Block, Components, Energies, Heating, Real, Shear, Solid, Step, Tangent, Update,
-    state,
+    Block, Components, Energies, Heating, Real, Shear, Solid, Step, Tangent, Update, state,
 };
 
 /// State variables per point: equivalent plastic strain, its rate, the sum of the range flags, the
@@ -314,4 +313,3 @@ pub unsafe extern "C" fn flowstress_update_block_single(
     // SAFETY: the caller's.
     guard(|| unsafe { update_block(update_of(model, solid, step)?, n, inputs, outputs) })
 }
-

@@ -3,7 +3,7 @@
 
 use super::block::von_mises;
 use super::solid::{Heating, Moduli};
-use super::{Update, UpdateError, state};
+use super::{SHORTEST_STEP, Update, UpdateError, state};
 
 /// The exact derivatives of one increment, and what else a host may want to know of it. Strains
 /// are in the host's shear convention. Components that the element lacks are there too.
@@ -48,6 +48,9 @@ impl Update<'_> {
         let by_shear = 2.0 * self.step.shear.tensor_per_unit();
         let engineering = [1.0, 1.0, 1.0, by_shear, by_shear, by_shear];
 
+        // The compiler may divide before it tests, and hosts may trap a division by zero.
+        let (per_time, per_mises) = (1.0 / duration.max(SHORTEST_STEP), 1.0 / mises.max(1e-100));
+
         // Elastic values, in the symbols of docs/solvers.md.
         let (mut flow, mut direction, mut theta, mut along_flow) = (0.0, [0.0; 6], 1.0, 0.0);
         let (mut deviator_by_temperature, mut work_by_trial) = (softening.shear, 0.0);
@@ -55,12 +58,11 @@ impl Update<'_> {
         if duration * state[state::RATE] > 0.0 && mises > 0.0 {
             let rate = state[state::RATE];
             let law = self.model.volume.eval(state[state::PLASTIC_STRAIN], rate, temperature);
-            let hardening = law.by_strain + law.by_rate / duration;
+            let hardening = law.by_strain + law.by_rate * per_time;
             let flow_by_trial = 1.0 / (3.0 * shear + hardening);
             let flow_by_temperature =
                 (softening.shear * mises - law.by_temperature) * flow_by_trial;
             let mises_by_temperature = hardening * flow_by_temperature + law.by_temperature;
-            let per_mises = 1.0 / mises;
             flow = duration * rate;
             direction = deviator.map(|s| s * per_mises);
             theta = mises / (mises + 3.0 * shear * flow);
@@ -70,7 +72,7 @@ impl Update<'_> {
             work_by_temperature = mises_by_temperature * flow + mises * flow_by_temperature;
         }
         let heat_per_work = match self.solid.heating {
-            Heating::ByHost { fraction } if flow > 0.0 => fraction / duration,
+            Heating::ByHost { fraction } if flow > 0.0 => fraction * per_time,
             _ => 0.0,
         };
 

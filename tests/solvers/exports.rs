@@ -21,7 +21,12 @@ fn any_path_name_and_note_stay_text() {
     for file in ["routine.F", "routine.F90"] {
         for format in ["umat", "uhard --standalone"] {
             succeed(host.folder.tool(&format!("export --format {format} -o {file}")).arg(&path));
-            succeed(host.folder.command("gfortran").args(["-ffixed-line-length-132", "-Werror", "-c", file]));
+            succeed(host.folder.command("gfortran").args([
+                "-ffixed-line-length-132",
+                "-Werror",
+                "-c",
+                file,
+            ]));
         }
     }
 }
@@ -33,7 +38,11 @@ fn the_note_has_the_jobs_constants_and_nothing_unfilled() {
         let units = "--stress-unit Pa --temperature-unit K --time-scale 250";
         let summary = folder.json(&format!("export model.flow --format {format} {units} -o r.f"));
         let note = summary["set_up"].as_str().unwrap();
-        assert!(note.contains("2, 12, 21, 250") && note.contains("libflowstress") | note.contains("-lflowstress"), "{note}");
+        assert!(
+            note.contains("2, 12, 21, 250")
+                && note.contains("libflowstress") | note.contains("-lflowstress"),
+            "{note}"
+        );
         assert!(!note.contains('{'), "{note}");
         let source = folder.text("r.f");
         assert!(source.starts_with("! Material: Invented steel"));
@@ -47,7 +56,15 @@ fn several_deform_routines_link_into_one_engine() {
     folder.run("export model.flow --format uflow --standalone -o one.f");
     folder.run("export model.flow --format uflow --standalone --id 2 -o two.f");
     folder.run("export model.flow --format uflow --id 3 -o three.f");
-    succeed(folder.command("gfortran").args(["-shared", "-fPIC", "one.f", "two.f", "three.f", "-o", "engine.so"]));
+    succeed(folder.command("gfortran").args([
+        "-shared",
+        "-fPIC",
+        "one.f",
+        "two.f",
+        "three.f",
+        "-o",
+        "engine.so",
+    ]));
     let symbols = succeed(folder.command("nm").arg("engine.so"));
     assert!(["T uflow1_", "T uflow2_", "T uflow3_"].iter().all(|symbol| symbols.contains(symbol)));
 }
@@ -63,10 +80,12 @@ fn options_that_would_be_ignored_are_refused() {
         ("fortran --interpolation log", "--interpolation does not apply"),
         ("vumat --id 2", "by its name"),
         ("uflow --id 101", "from 1 to 100"),
+        ("ccx-umat --rate 1", "--rate does not apply"),
         ("umat --time-scale 0", "time-scale factor"),
     ] {
         folder.refuses(&format!("export model.flow -o r.f --format {options}"), &[phrase]);
     }
     folder.refuses("export model.flow -o model.flow --format umat", &["would be lost"]);
+    folder.refuses("export model.flow -o r.f90 --format uflow", &["fixed form"]);
     assert!(!folder.path("r.f").exists());
 }

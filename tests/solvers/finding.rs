@@ -18,7 +18,8 @@ fn save_stronger(folder: &Folder, file: &str) {
 fn job_with(names: &[(&'static str, u32)]) -> Job {
     let mut job = Job { threads: 8, block: 1, steps: 50, ..Job::shear() };
     job.increments = vec![job.increments[0]; 8];
-    job.materials = names.iter().map(|&(name, number)| (name, number, job.materials[0].2.clone())).collect();
+    job.materials =
+        names.iter().map(|&(name, number)| (name, number, job.materials[0].2.clone())).collect();
     job
 }
 
@@ -34,7 +35,8 @@ fn materials_are_found_by_name_or_variable_under_concurrent_first_calls() {
     let host = Host::new("vumat", Double);
     std::fs::create_dir(host.folder.path("elsewhere")).unwrap();
     save_stronger(&host.folder, "elsewhere/Die-Steel.flow");
-    let (elsewhere, stronger) = (host.folder.path("elsewhere"), host.folder.path("elsewhere/Die-Steel.flow"));
+    let (elsewhere, stronger) =
+        (host.folder.path("elsewhere"), host.folder.path("elsewhere/Die-Steel.flow"));
     let (one, two) = (job_with(&[("ANY", 1)]), job_with(&[("MODEL", 1), ("DIE-STEEL", 2)]));
 
     // Solvers run in a scratch folder. A lone material gets the exported model, whatever its name.
@@ -42,10 +44,15 @@ fn materials_are_found_by_name_or_variable_under_concurrent_first_calls() {
     let strong = stresses(host.command(&one).env("FLOWSTRESS_MODEL", &stronger))[0];
     assert_near(strong, 2.0 * weak, 0.02);
     for _ in 0..10 {
+        let log = succeed(host.command(&two).env("FLOWSTRESS_DIR", &elsewhere));
+        assert_eq!(log.matches(": loaded /").count(), 2, "each is loaded once: {log}");
         assert_eq!(stresses(host.command(&two).env("FLOWSTRESS_DIR", &elsewhere)), [weak, strong]);
     }
     assert_eq!(stresses(host.command(&two).current_dir(&elsewhere)), [weak, strong]);
-    assert_eq!(stresses(host.command(&two).env("FLOWSTRESS_MODEL_DIE_STEEL", &stronger)), [weak, strong]);
+    assert_eq!(
+        stresses(host.command(&two).env("FLOWSTRESS_MODEL_DIE_STEEL", &stronger)),
+        [weak, strong]
+    );
 
     // A second name must not quietly get the first one's alloy.
     host.stops(&two, &["would both get", "FLOWSTRESS_MODEL_DIE_STEEL"]);
@@ -55,7 +62,10 @@ fn materials_are_found_by_name_or_variable_under_concurrent_first_calls() {
     host.folder.write("ANY.flow", "");
     host.stops(&one, &["differ only in letter case"]);
     std::fs::remove_file(host.folder.path("model.flow")).unwrap();
-    host.stops(&job_with(&[("OTHER", 1)]), &["/OTHER.flow", "/model.flow", "FLOWSTRESS_MODEL_OTHER"]);
+    host.stops(
+        &job_with(&[("OTHER", 1)]),
+        &["/OTHER.flow", "/model.flow", "FLOWSTRESS_MODEL_OTHER"],
+    );
 }
 
 #[test]
@@ -66,22 +76,4 @@ fn numbered_materials_have_names_too() {
         let found = stresses(&mut host.command(&job_with(&[("", 7), ("", 120)])));
         assert_near(found[1], 2.0 * found[0], 0.02);
     }
-}
-
-#[test]
-fn a_model_is_read_once() {
-    // A pipe can be read only once: a second load would wait until the time limit.
-    let host = Host::new("vumat", Double);
-    let pipe = host.folder.path("pipe");
-    succeed(host.folder.command("mkfifo").arg(&pipe));
-    let bytes = host.folder.read("model.flow");
-    let writer = std::thread::spawn({
-        let pipe = pipe.clone();
-        move || std::fs::write(pipe, bytes)
-    });
-    drop(host.command(&job_with(&[("ANY", 1)])));
-    let mut command = host.folder.command("timeout");
-    command.args(["60", "./host"]).env("FLOWSTRESS_MODEL", &pipe).env("OMP_NUM_THREADS", "8");
-    assert!(stresses(command.stdin(std::fs::File::open(host.folder.path("job.txt")).unwrap()))[0] > 0.0);
-    writer.join().unwrap().unwrap();
 }

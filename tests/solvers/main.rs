@@ -25,7 +25,8 @@ fn hand_stress(strain: f64, rate: f64, temperature: f64, modulus: f64) -> f64 {
 /// What the library itself gives for one point of a job: stress, state, tangent and plastic work.
 fn reference(job: &mock::Job, point: usize) -> ([f64; 6], [f64; 5], Tangent, f64) {
     let constants = &job.materials[0].2;
-    let solid = Solid::new(constants[8..].as_chunks().0, Heating::ByHost { fraction: constants[4] });
+    let solid =
+        Solid::new(constants[8..].as_chunks().0, Heating::ByHost { fraction: constants[4] });
     let step = Step { duration: job.dt, components: Components::Six, shear: Shear::Engineering };
     let update = Update::new(&support::known_model().model, solid.unwrap(), step).unwrap();
     let mut increment = job.increments[point];
@@ -41,5 +42,8 @@ fn reference(job: &mock::Job, point: usize) -> ([f64; 6], [f64; 5], Tangent, f64
 
 #[track_caller]
 fn assert_near(found: f64, expected: f64, share: f64) {
-    assert!((found - expected).abs() <= share * expected.abs(), "{found} is not within {share} of {expected}");
+    assert!(
+        (found - expected).abs() <= share * expected.abs(),
+        "{found} is not within {share} of {expected}"
+    );
 }

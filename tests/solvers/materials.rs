@@ -9,9 +9,21 @@ use crate::{POISSON, SHEAR_MODULUS, YOUNG, assert_near, hand_stress, reference};
 fn mixed_job(components: usize) -> Job {
     let increment = |point: i32| {
         let size = 1e-8 * 1.5_f64.powi(point);
-        std::array::from_fn(|i| if i < components { size * (f64::from(7 * point + 1) * (i + 1) as f64).sin() } else { 0.0 })
+        std::array::from_fn(|i| {
+            if i < components {
+                size * (f64::from(7 * point + 1) * (i + 1) as f64).sin()
+            } else {
+                0.0
+            }
+        })
     };
-    let mut job = Job { increments: (0..37).map(increment).collect(), components, steps: 30, warming: 2.0, ..Job::shear() };
+    let mut job = Job {
+        increments: (0..37).map(increment).collect(),
+        components,
+        steps: 30,
+        warming: 2.0,
+        ..Job::shear()
+    };
     job.constants().splice(7.., [2.0, 900.0, 120e3, 0.3, 1200.0, 80e3, 0.36]);
     job
 }
@@ -21,7 +33,9 @@ fn check(format: &str, precision: Precision) -> (Host, Vec<f64>) {
     let host = Host::new(format, precision);
 
     // A wrong factor on shear, or a wrong order, shows against a value by hand.
-    let shear = |component| std::array::from_fn(|i| f64::from(i == component) * Job::shear().increments[0][3]);
+    let shear = |component| {
+        std::array::from_fn(|i| f64::from(i == component) * Job::shear().increments[0][3])
+    };
     let by_hand = hand_stress(0.2, 1.0, 1000.0, 3.0 * SHEAR_MODULUS) / 3_f64.sqrt();
     let job = Job { increments: (3..6).map(shear).collect(), ..Job::shear() };
     for (found, component) in host.run(&job).iter().zip(3..6) {
@@ -42,14 +56,19 @@ fn check(format: &str, precision: Precision) -> (Host, Vec<f64>) {
         for (point, found) in all.iter().enumerate() {
             let (stress, state, tangent, work) = reference(&job, point);
             let scale = stress.iter().fold(0.0, |most, s| s.abs().max(most));
-            (0..6).for_each(|i| assert!((found[i] - stress[i]).abs() <= share * scale, "{point}: {found:?}"));
+            (0..6).for_each(|i| {
+                assert!((found[i] - stress[i]).abs() <= share * scale, "{point}: {found:?}")
+            });
             (0..5).for_each(|i| assert_near(found[STATE + i], state[i], 100.0 * share));
             if format != "umat41" {
                 assert_near(found[PLASTIC_WORK], work, 100.0 * share);
             }
             let entries = (0..components).flat_map(|j| (0..components).map(move |i| (i, j)));
             for (i, j) in entries.filter(|_| !matches!(format, "vumat" | "luser01")) {
-                assert!((found[TANGENT + 6 * j + i] - tangent.stiffness[j][i]).abs() <= 10.0 * share * YOUNG);
+                assert!(
+                    (found[TANGENT + 6 * j + i] - tangent.stiffness[j][i]).abs()
+                        <= 10.0 * share * YOUNG
+                );
             }
         }
         for (block, threads) in [(1, 1), (9, 4)] {
@@ -64,13 +83,22 @@ fn check(format: &str, precision: Precision) -> (Host, Vec<f64>) {
 
     // A temperature that was never set gives a finite stress, a flag and one warning.
     let log = succeed(&mut host.command(&Job { temperature: 0.0, ..Job::shear() }));
-    assert_eq!(log.matches("warning: the temperature is 0").count(), 1);
+    assert_eq!(log.matches("warning: a temperature of 0.000E+00 is outside").count(), 1);
     assert!(results(&log)[0][3].is_finite() && results(&log)[0][STATE + 2] as i32 & 16 != 0);
+
+    // So do kelvin taken for Celsius, and a time scale that was forgotten. A sound job has none.
+    let log = succeed(&mut host.command(&Job { temperature: 1273.15, dt: 1e-5, ..Job::shear() }));
+    assert!(log.contains("in the declared unit?") && log.contains("time scale declared?"), "{log}");
+    let log = succeed(&mut host.command(&Job::shear()));
+    assert!(!log.contains("warning") && log.matches("model.flow\n").count() == 1, "{log}");
 
     let mut undeclared = Job::shear();
     undeclared.constants()[1] = 0.0;
     host.stops(&undeclared, &["0 is not a temperature unit", "12 (K)"]);
-    stops(host.command(&Job::shear()).env("FLOWSTRESS_MODEL", "/absent/alloy.flow"), &["/absent/alloy.flow"]);
+    stops(
+        host.command(&Job::shear()).env("FLOWSTRESS_MODEL", "/absent/alloy.flow"),
+        &["/absent/alloy.flow"],
+    );
     (host, last)
 }
 
@@ -89,7 +117,11 @@ fn vumat() {
         let found = &host.run(&Job::shear())[0];
         // The start-up call's answer to an engineering shear of 1.
         assert_near(found[TANGENT + 21], SHEAR_MODULUS, 1e-6);
-        assert_near(found[OWN], found[PLASTIC_WORK] + found[3].powi(2) / (2.0 * SHEAR_MODULUS), 2e-3);
+        assert_near(
+            found[OWN],
+            found[PLASTIC_WORK] + found[3].powi(2) / (2.0 * SHEAR_MODULUS),
+            2e-3,
+        );
 
         host.stops(&with_nan(), &["NaN"]);
         let needed = if precision == Single { "declare 15" } else { "declare 5" };

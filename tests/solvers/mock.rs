@@ -69,8 +69,11 @@ impl Job {
     fn text(&self) -> String {
         let Self { block, components, states, steps, dt, temperature, warming, .. } = self;
         let (materials, points) = (self.materials.len(), self.increments.len());
-        let mut text = format!("{materials} {points} {block} {components} {states} {steps} {dt:e} {temperature} {warming}\n");
-        let line = |numbers: &[f64]| numbers.iter().map(|x| format!("{x:e} ")).collect::<String>() + "\n";
+        let mut text = format!(
+            "{materials} {points} {block} {components} {states} {steps} {dt:e} {temperature} {warming}\n"
+        );
+        let line =
+            |numbers: &[f64]| numbers.iter().map(|x| format!("{x:e} ")).collect::<String>() + "\n";
         for (name, number, constants) in &self.materials {
             write!(text, "'{name}' {number} {}\n{}", constants.len(), line(constants)).unwrap();
         }
@@ -91,7 +94,8 @@ impl Host {
     }
 
     pub fn in_folder(folder: Folder, model: &str, export: &str, precision: Precision) -> Self {
-        let set_up = succeed(folder.tool(&format!("export -o routine.f --format {export}")).arg(model));
+        let set_up =
+            succeed(folder.tool(&format!("export -o routine.f --format {export}")).arg(model));
         let kind = if precision == Precision::Single { 4 } else { 8 };
         for file in ["vaba_param.inc", "aba_param.inc"] {
             folder.write(file, format!("      implicit real({kind}) (a-h, o-z)\n"));
@@ -102,7 +106,7 @@ impl Host {
         let source = |name: &str| repository().join(format!("tests/solvers/hosts/{name}.f90"));
         let gfortran = || {
             let mut command = folder.command("gfortran");
-            command.args(["-O1", "-fopenmp", "-fcheck=bounds"]);
+            command.args(["-O1", "-fopenmp", "-fcheck=bounds", "-I."]);
             if format == "umat41" && precision == Precision::Double {
                 command.args(["-fdefault-real-8", "-fdefault-integer-8"]);
             }
@@ -116,7 +120,11 @@ impl Host {
         }
         let strict = ["-std=f2018", "-Wall", "-Wno-unused-dummy-argument", "-Werror"];
         succeed(gfortran().args(strict).args(["-c", "routine.f"]));
-        let libraries = if export.contains("--standalone") { Vec::new() } else { link_arguments(Linkage::Shared) };
+        let libraries = if export.contains("--standalone") {
+            Vec::new()
+        } else {
+            link_arguments(Linkage::Shared)
+        };
         succeed(gfortran().args(&sources).arg("routine.o").args(&libraries).args(["-o", "host"]));
         Self { folder, set_up }
     }
@@ -150,7 +158,10 @@ pub fn results(output: &str) -> Vec<Vec<f64>> {
 pub fn stops(command: &mut Command, phrases: &[&str]) {
     let Output { status, stdout, stderr } = command.output().unwrap();
     let (log, errors) = (String::from_utf8_lossy(&stdout), String::from_utf8_lossy(&stderr));
-    assert!(status.code().is_some_and(|code| code != 0) && results(&log).is_empty(), "{status}\n{log}{errors}");
+    assert!(
+        status.code().is_some_and(|code| code != 0) && results(&log).is_empty(),
+        "{status}\n{log}{errors}"
+    );
     for phrase in phrases {
         assert!(log.contains(phrase), "no `{phrase}` in\n{log}{errors}");
     }

@@ -92,7 +92,9 @@ impl Routine {
     /// The set-up note, with its shared paragraphs.
     fn note(self) -> String {
         let seventh = match self {
-            Self::Vumat => "1 declares that any 2-D elements are plane strain or axisymmetric; else 0",
+            Self::Vumat => {
+                "1 declares that any 2-D elements are plane strain or axisymmetric; else 0"
+            }
             Self::Umat41 => "the model's number: {number} stands for the name {name}",
             _ => "0",
         };

@@ -8,7 +8,8 @@ use crate::Result;
 use crate::export::TableReport;
 use crate::model::Model;
 use crate::numeric::significant;
-use crate::tabulate::{Rule, TablePlan, TableSettings};
+use crate::table::Rule;
+use crate::tabulate::{TablePlan, TableSettings};
 
 const READINGS: &[[Rule; 3]] = &[[Rule::Linear; 3]];
 const DIGITS: usize = 6;

@@ -7,6 +7,7 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use flowstress::export::routines::{self, Routine, RoutineExport, RoutineSettings, Stresses};
 use flowstress::model::Material;
+use flowstress::units::TemperatureUnit;
 use flowstress::{Error, Model, Result, files};
 use serde::Serialize;
 
@@ -93,7 +94,10 @@ impl RoutineOptions {
                 true => Stresses::Standalone(table.settings()),
                 false => Stresses::Linked(library_folder()),
             },
-            units: job.host.units()?,
+            units: match routine {
+                Routine::Luser01 => job.host.units_or(TemperatureUnit::Kelvin)?,
+                _ => job.host.units()?,
+            },
             number: self.given.id,
             model_path: job.model.clone(),
             output: job.output.clone(),

@@ -76,7 +76,7 @@ pub struct TableOptions {
     /// The one real strain rate of a CalculiX table, in 1/s
     #[arg(long, value_name = "RATE", allow_negative_numbers = true)]
     rate: Option<f64>,
-    /// The material's number for Ansys and OpenRadioss [default: 1], or the first of LS-DYNA's table and curve IDs [default: 100000]
+    /// The number of the material or UFLOW routine, where the solver has one [default: 1], or the first of LS-DYNA's table and curve IDs [default: 100000]
     #[arg(long, value_name = "N")]
     id: Option<u32>,
     /// How DEFORM is to interpolate the table [default: log]
