@@ -124,6 +124,32 @@
 #define FLOWSTRESS_MICROSECOND 23
 
 /**
+ * State variables per point: equivalent plastic strain, its rate, the sum of the range flags, the
+ * temperature used, and the adiabatic rise. All start at 0.
+ */
+#define FLOWSTRESS_STATES 5
+
+/**
+ * The same in single precision, followed by what rounding left out of each sum.
+ */
+#define FLOWSTRESS_STATES_SINGLE 15
+
+/**
+ * The most rows that an elasticity may have.
+ */
+#define FLOWSTRESS_MAX_ROWS 12
+
+/**
+ * Shear strains are the tensor's components.
+ */
+#define FLOWSTRESS_TENSOR_SHEAR 31
+
+/**
+ * Shear strains are twice the tensor's components.
+ */
+#define FLOWSTRESS_ENGINEERING_SHEAR 32
+
+/**
  * The strain is below the start strain.
  */
 #define FLOWSTRESS_STRAIN_BELOW 1
@@ -163,9 +189,115 @@
  */
 typedef struct FlowstressModel FlowstressModel;
 
+/**
+ * Elasticity and heating, in the model's units.
+ */
+typedef struct FlowstressSolid {
+  /**
+   * The share of plastic work that becomes heat.
+   */
+  double heat_fraction;
+  /**
+   * Density times specific heat, for adiabatic heating; 0 leaves heating to the host.
+   */
+  double heat_capacity;
+  /**
+   * How many rows of `elasticity` are used.
+   */
+  size_t rows;
+  /**
+   * Ascending temperatures, each with Young's modulus and Poisson's ratio.
+   */
+  double elasticity[FLOWSTRESS_MAX_ROWS][3];
+} FlowstressSolid;
+
+/**
+ * What all points of a call share.
+ */
+typedef struct FlowstressStep {
+  /**
+   * The time increment. With 0 the answer is elastic, as start-up calls need.
+   */
+  double duration;
+  /**
+   * 6, or 4 for plane strain and axisymmetry: three direct ones, then the shears in any order.
+   */
+  int32_t components;
+  /**
+   * `FLOWSTRESS_TENSOR_SHEAR` or `FLOWSTRESS_ENGINEERING_SHEAR`.
+   */
+  int32_t shear;
+} FlowstressStep;
+
+/**
+ * The exact derivatives of an increment, and its energies per volume.
+ */
+typedef struct FlowstressTangent {
+  /**
+   * d stress i / d strain increment j is `stiffness[j][i]`, which Fortran reads as (i, j).
+   */
+  double stiffness[6][6];
+  /**
+   * d stress / d temperature.
+   */
+  double stress_by_temperature[6];
+  /**
+   * Heat per volume and time for the host to conduct; 0 under adiabatic heating.
+   */
+  double heat_rate;
+  /**
+   * Its derivative by the strain increment.
+   */
+  double heat_by_strain[6];
+  /**
+   * Its derivative by temperature.
+   */
+  double heat_by_temperature;
+  /**
+   * The increment of the plastic strain tensor.
+   */
+  double plastic_strain[6];
+  /**
+   * In this increment.
+   */
+  double plastic_work;
+  /**
+   * Stored at its end.
+   */
+  double elastic_energy;
+} FlowstressTangent;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * The model of a material in a solver's deck. The first call loads it, from whichever thread; later
+ * ones take no lock, so a routine may ask every time. Never close it. docs/solvers.md says where
+ * the file is looked for; `fallback` is the last resort, and may be null or empty.
+ *
+ * `constants`: the codes of the stress, temperature and time units; the time-scale factor. If
+ * `solid` is not null, it is filled from those that follow: the heat fraction; the heat capacity;
+ * one that is the calling routine's own; the number of rows of the elasticity; the rows. Any
+ * further constants must be 0.
+ *
+ * `path` gets the file's path from the one call that loads it, for the job's log, and is empty
+ * after any other.
+ *
+ * # Safety
+ * `name` holds `name_length` bytes, `constants` holds `count` values, `fallback` is null or
+ * terminated, `model` is writable, `solid` is null or writable, and `path` is null or writable
+ * for `capacity` bytes.
+ */
+int32_t flowstress_find_material(const char *name,
+                                 size_t name_length,
+                                 const char *fallback,
+                                 const double *constants,
+                                 size_t count,
+                                 const struct FlowstressModel **model,
+                                 struct FlowstressSolid *solid,
+                                 char *path,
+                                 size_t capacity);
 
 /**
  * Flow stress, or NaN on failure.
@@ -235,6 +367,41 @@ int32_t flowstress_range_flags(const struct FlowstressModel *model,
                                int32_t *flags);
 
 /**
+ * `flowstress_eval_batch` and `flowstress_range_flags` in one pass, for a hardening routine. The
+ * flags are reals, to go into a state variable; only they may be null.
+ *
+ * # Safety
+ * `model` is open, each array holds `n` values, and no output overlaps another array.
+ */
+int32_t flowstress_harden_block(const struct FlowstressModel *model,
+                                size_t n,
+                                const double *strain,
+                                const double *rate,
+                                const double *temperature,
+                                double *stress,
+                                double *by_strain,
+                                double *by_rate,
+                                double *by_temperature,
+                                double *flags);
+
+/**
+ * `flowstress_harden_block` on single-precision arrays.
+ *
+ * # Safety
+ * As there.
+ */
+int32_t flowstress_harden_block_single(const struct FlowstressModel *model,
+                                       size_t n,
+                                       const float *strain,
+                                       const float *rate,
+                                       const float *temperature,
+                                       float *stress,
+                                       float *by_strain,
+                                       float *by_rate,
+                                       float *by_temperature,
+                                       float *flags);
+
+/**
  * Opens a model file, to serve MPa, degrees Celsius and 1/s. On failure `*model` is null.
  *
  * # Safety
@@ -300,6 +467,93 @@ const char *flowstress_last_error(void);
  * `buffer` is null or writable for `capacity` bytes.
  */
 size_t flowstress_copy_last_error(char *buffer, size_t capacity);
+
+/**
+ * Advances one point in place by an increment of mechanical strain. `temperature` is the host's at
+ * the end of the increment. `tangent` may be null. On failure nothing is changed, so the host can
+ * try a shorter increment.
+ *
+ * # Safety
+ * `model` is open; `strain_increment` and `stress` hold the step's components, and `state` holds
+ * `FLOWSTRESS_STATES` values. No two arrays overlap.
+ */
+int32_t flowstress_update(const struct FlowstressModel *model,
+                          const struct FlowstressSolid *solid,
+                          const struct FlowstressStep *step,
+                          const double *strain_increment,
+                          double temperature,
+                          double *stress,
+                          double *state,
+                          struct FlowstressTangent *tangent);
+
+/**
+ * The tangent of the increment that ended with this stress and state, for hosts that ask later.
+ *
+ * # Safety
+ * As for `flowstress_update`; `tangent` is writable.
+ */
+int32_t flowstress_update_tangent(const struct FlowstressModel *model,
+                                  const struct FlowstressSolid *solid,
+                                  const struct FlowstressStep *step,
+                                  const double *stress,
+                                  const double *state,
+                                  struct FlowstressTangent *tangent);
+
+/**
+ * The greatest K + 4G/3 of the elasticity, for a host's wave speed; NaN on failure.
+ *
+ * # Safety
+ * `solid` is null or readable.
+ */
+double flowstress_wave_modulus(const struct FlowstressSolid *solid);
+
+/**
+ * `flowstress_update` for `n` points, bit for bit. Component or state variable i of point k is at
+ * `[i * n + k]`. An unusable point gets NaN and makes the status an error; the other points are
+ * still computed. The energies are sums of all work and of plastic work, per unit mass; with a null
+ * `density` they are left out.
+ *
+ * # Safety
+ * `model` is open, the arrays hold `n` points, and no output overlaps another array.
+ */
+int32_t flowstress_update_block(const struct FlowstressModel *model,
+                                const struct FlowstressSolid *solid,
+                                const struct FlowstressStep *step,
+                                size_t n,
+                                const double *strain_increment,
+                                const double *temperature,
+                                const double *stress_old,
+                                const double *state_old,
+                                double *stress_new,
+                                double *state_new,
+                                const double *density,
+                                const double *internal_old,
+                                const double *plastic_old,
+                                double *internal_new,
+                                double *plastic_new);
+
+/**
+ * `flowstress_update_block` on single-precision arrays, with `FLOWSTRESS_STATES_SINGLE` state
+ * variables. The arithmetic is double precision.
+ *
+ * # Safety
+ * As there.
+ */
+int32_t flowstress_update_block_single(const struct FlowstressModel *model,
+                                       const struct FlowstressSolid *solid,
+                                       const struct FlowstressStep *step,
+                                       size_t n,
+                                       const float *strain_increment,
+                                       const float *temperature,
+                                       const float *stress_old,
+                                       const float *state_old,
+                                       float *stress_new,
+                                       float *state_new,
+                                       const float *density,
+                                       const float *internal_old,
+                                       const float *plastic_old,
+                                       float *internal_new,
+                                       float *plastic_new);
 
 #ifdef __cplusplus
 }  // extern "C"

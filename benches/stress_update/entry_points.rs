@@ -271,7 +271,7 @@ pub fn run(model: &Model, path: &Path) {
         ]
     };
     singles.into_iter().for_each(|(name, contender)| print_row(name, vec![contender]));
-    let (double, single): (fn(f64) -> f64, fn(f64) -> f32) = (|x| x, |x| x as f32);
+    let (double, single) = (|x| x, |x| x as f32);
     for (name, row) in [
         (
             "flowstress_update_block",

@@ -82,6 +82,7 @@ fn main() {
         let range = model.tested.intervals().into_iter().flat_map(|ends| [ends.min, ends.max]);
         let status = Command::new(folder.join("host"))
             .env("FLOWSTRESS_DIR", folder)
+            .env_remove("LD_LIBRARY_PATH")
             .args(range.map(|end| end.to_string()))
             .status();
         assert!(status.unwrap().success());

@@ -195,8 +195,8 @@ fn a_time_scaled_explicit_cylinder_on_two_threads_carries_the_static_load() {
     let by_hand = stress * area / 0.85 * (1.0 - stress * (1.0 - 2.0 * POISSON) / YOUNG);
     assert_near(load(1.0, 1.0, 0.0, false), by_hand, 1e-3);
 
-    let (still, explicit) = (load(1.0, 1.0, 20.0, false), load(500.0, 500.0, 20.0, true));
-    let undeclared = load(500.0, 1.0, 20.0, false);
+    let (still, explicit) = (load(1.0, 1.0, 20.0, false), load(1000.0, 1000.0, 20.0, true));
+    let undeclared = load(1000.0, 1.0, 20.0, false);
     println!("static {still} N, explicit {explicit} N, without the time scale {undeclared} N");
     assert!(still > 1.05 * by_hand && undeclared > 1.5 * still);
     assert_near(explicit, still, 5e-3);

@@ -20,7 +20,9 @@ pub fn link_arguments(linkage: Linkage) -> Vec<String> {
     let folder = library_folder().display().to_string();
     match linkage {
         Linkage::Shared => {
-            vec![format!("-L{folder}"), "-lflowstress".into(), format!("-Wl,-rpath,{folder}")]
+            // The old kind of run path outranks cargo's LD_LIBRARY_PATH, which may hold a stale library.
+            let run_path = format!("-Wl,--disable-new-dtags,-rpath,{folder}");
+            vec![format!("-L{folder}"), "-lflowstress".into(), run_path]
         }
         Linkage::Static => {
             vec![format!("{folder}/libflowstress.a"), "-lpthread".into(), "-ldl".into()]

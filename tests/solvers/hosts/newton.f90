@@ -17,7 +17,7 @@ subroutine history(mat, n, increments, results)
         call hook(mat, n, strain + flow, flow / dt, temperature_after(i), out)
         residual = trial - three_g * flow - out(:, 1)
         where (flow <= 0) residual = max(residual, 0.0_dp)
-        if (all(abs(residual) < 1e-6_dp * trial)) exit
+        if (all(abs(residual) < 1e-6_dp * out(:, 1))) exit
         flow = flow + residual / (three_g + out(:, 2) + out(:, 3) / dt)
       end do
       mises = trial - three_g * flow
