@@ -9,6 +9,8 @@ mod trusted;
 use serde::{Deserialize, Serialize};
 
 pub use condition::Condition;
+use crate::Result;
+use crate::error::require;
 pub use resample::{Sample, SmoothCurve, training_samples};
 pub use signals::Signals;
 pub use trusted::trusted_strains;
@@ -37,6 +39,8 @@ pub struct Curve {
     pub signals: Signals,
     /// How far the readings are from a flow curve.
     pub stage: Stage,
+    /// A thinned copy of the readings before preparation. Empty if that changed nothing.
+    pub raw: Vec<Point>,
 }
 
 /// How far a curve's readings are from a flow curve.
@@ -148,7 +152,28 @@ impl Curve {
             specimen: Specimen::default(),
             signals: Signals::default(),
             stage: Stage::default(),
+            raw: Vec::new(),
         }
+    }
+
+    /// Refuses a test that cannot be, as a caller might build one.
+    pub(crate) fn check(&self) -> Result<()> {
+        let series = self.signals.series();
+        let numbers = self.points.iter().flat_map(|point| [point.strain, point.stress]);
+        require!(
+            self.rate > 0.0
+                && self.temperature > crate::units::ABSOLUTE_ZERO
+                && numbers.chain([self.rate, self.temperature]).all(f64::is_finite)
+                && series.into_iter().flatten().all(|value| value.is_finite()),
+            "the test at {} has a value that cannot be; correct it",
+            self.label()
+        );
+        require!(
+            series.iter().all(|values| values.is_empty() || values.len() == self.points.len()),
+            "the test at {} has a signal without one value per reading; complete it or empty it",
+            self.label()
+        );
+        Ok(())
     }
 
     /// The test's conditions in words, such as `950 C, 0.1 /s`.

@@ -1,6 +1,7 @@
 //! What a machine records beside strain and stress.
 
-use super::{Curve, LoadRecord, TestType};
+use super::{Curve, LoadRecord, Point, TestType};
+use crate::numeric::quantile;
 
 /// A load record is thinned to about this many readings.
 const LOAD_READINGS: usize = 500;
@@ -13,7 +14,9 @@ pub struct Signals {
     pub times: Vec<f64>,
     /// C, as measured.
     pub temperatures: Vec<f64>,
-    /// 1/s, as measured. Emptied once the stresses have been brought to the nominal rate.
+    /// C, worked out from a heat capacity, where preparation had no measurement to trust.
+    pub estimated_temperatures: Vec<f64>,
+    /// 1/s, as measured.
     pub rates: Vec<f64>,
     /// N, positive.
     pub forces: Vec<f64>,
@@ -24,16 +27,63 @@ pub struct Signals {
 }
 
 impl Signals {
-    pub(crate) fn series(&self) -> [&Vec<f64>; 4] {
-        [&self.times, &self.temperatures, &self.rates, &self.forces]
+    /// The temperatures that the test is taken to have had, estimated or else measured.
+    pub fn true_temperatures(&self) -> &[f64] {
+        if self.estimated_temperatures.is_empty() {
+            &self.temperatures
+        } else {
+            &self.estimated_temperatures
+        }
     }
 
-    pub(crate) fn series_mut(&mut self) -> [&mut Vec<f64>; 4] {
-        [&mut self.times, &mut self.temperatures, &mut self.rates, &mut self.forces]
+    pub(crate) fn series(&self) -> [&Vec<f64>; 5] {
+        [&self.times, &self.temperatures, &self.estimated_temperatures, &self.rates, &self.forces]
+    }
+
+    pub(crate) fn series_mut(&mut self) -> [&mut Vec<f64>; 5] {
+        [
+            &mut self.times,
+            &mut self.temperatures,
+            &mut self.estimated_temperatures,
+            &mut self.rates,
+            &mut self.forces,
+        ]
     }
 }
 
 impl Curve {
+    /// What the thermocouple read as the hit began, C.
+    pub(crate) fn starting_temperature(&self) -> Option<f64> {
+        let temperatures = &self.signals.temperatures;
+        let first = temperatures.get(..(temperatures.len() / 100).max(1))?;
+        Some(quantile(first.iter().copied(), 0.5))
+    }
+
+    /// The measured rates without the first and the last tenth of the strain, where the ram starts and stops.
+    pub(crate) fn steady_rates(&self) -> Option<&[f64]> {
+        let (first, last) = (self.points.first()?.strain, self.loading().last()?.strain);
+        let [start, end] = [0.1, 0.9].map(|share| {
+            self.points.iter().position(|point| point.strain >= first + share * (last - first))
+        });
+        self.signals.rates.get(start?..=end?).filter(|rates| !rates.is_empty())
+    }
+
+    /// Their median, 1/s.
+    pub(crate) fn measured_rate(&self) -> Option<f64> {
+        let rates = self.steady_rates()?;
+        Some(quantile(rates.iter().copied().step_by(rates.len() / 1000 + 1), 0.5))
+            .filter(|&rate| rate > 0.0)
+    }
+
+    /// The work per volume up to each reading, MPa.
+    pub(crate) fn work(&self) -> Vec<f64> {
+        let advance = |(strain, work): &mut (f64, f64), point: &Point| {
+            *work += point.stress * (point.strain - std::mem::replace(strain, point.strain));
+            Some(*work)
+        };
+        self.points.iter().scan((0.0, 0.0), advance).collect()
+    }
+
     /// Keeps the readings whose index passes, and their signals.
     pub(crate) fn retain(&mut self, keep: impl Fn(usize) -> bool) {
         fn sift<T>(values: &mut Vec<T>, keep: impl Fn(usize) -> bool) {

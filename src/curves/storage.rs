@@ -10,8 +10,10 @@ struct Entry {
     temperature: f64,
     rate: f64,
     readings: usize,
-    /// The length of each signal; they follow the curve's readings.
-    signals: [usize; 4],
+    /// They follow the readings.
+    raw_readings: usize,
+    /// The length of each signal; they come last.
+    signals: [usize; 5],
     thermocouple: String,
     at_nominal_rate: bool,
     test_type: TestType,
@@ -28,6 +30,7 @@ pub(crate) fn encode(curves: &[Curve]) -> (Vec<u8>, Vec<u8>) {
         temperature: curve.temperature,
         rate: curve.rate,
         readings: curve.points.len(),
+        raw_readings: curve.raw.len(),
         signals: curve.signals.series().map(Vec::len),
         thermocouple: curve.signals.thermocouple.clone(),
         at_nominal_rate: curve.signals.at_nominal_rate,
@@ -39,7 +42,8 @@ pub(crate) fn encode(curves: &[Curve]) -> (Vec<u8>, Vec<u8>) {
     };
     let index = serde_json::to_vec(&curves.iter().map(entry).collect::<Vec<_>>());
     let numbers = curves.iter().flat_map(|curve| {
-        let points = curve.points.iter().flat_map(|point| [point.strain, point.stress]);
+        let points =
+            curve.points.iter().chain(&curve.raw).flat_map(|point| [point.strain, point.stress]);
         points.chain(curve.signals.series().into_iter().flatten().copied())
     });
     (index.expect("plain data serialises"), numbers.flat_map(f64::to_le_bytes).collect())
@@ -54,7 +58,11 @@ pub(crate) fn decode(index: &[u8], readings: &[u8]) -> Result<Vec<Curve>, String
         Ok(own.iter().copied().map(f64::from_le_bytes).collect())
     };
     let curve = |entry: Entry| {
-        let pairs = take(entry.readings.saturating_mul(2))?;
+        let [points, raw] = [entry.readings, entry.raw_readings].map(|count| {
+            let point = |&[strain, stress]: &[f64; 2]| Point { strain, stress };
+            take(count.saturating_mul(2))
+                .map(|pairs| pairs.as_chunks().0.iter().map(point).collect())
+        });
         let Entry { thermocouple, at_nominal_rate, .. } = entry;
         let mut signals = Signals { thermocouple, at_nominal_rate, ..Signals::default() };
         for (series, count) in signals.series_mut().into_iter().zip(entry.signals) {
@@ -63,12 +71,8 @@ pub(crate) fn decode(index: &[u8], readings: &[u8]) -> Result<Vec<Curve>, String
         Ok(Curve {
             temperature: entry.temperature,
             rate: entry.rate,
-            points: pairs
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&[strain, stress]| Point { strain, stress })
-                .collect(),
+            points: points?,
+            raw: raw?,
             test_type: entry.test_type,
             corrections: entry.corrections,
             load_record: entry.load_record,

@@ -10,7 +10,7 @@ use crate::curves::{Curve, Dataset, SmoothCurve, Source, trusted_strains};
 use crate::error::require;
 use crate::law::{Condition, Law, RateCorrection};
 use crate::model::{Interval, Material, Model};
-use crate::prepare::{Preparation, PrepareSettings, prepare};
+use crate::prepare::{Preparation, PrepareSettings, prepare_assuming};
 use crate::tabulate::{VolumeReport, VolumeSettings, tabulate};
 use crate::training::{Progress, TrainingSettings, tested_range, train};
 use crate::validation::{HoldOut, Prediction, Statistics, Validated, Validation, validate};
@@ -85,7 +85,8 @@ pub struct FittedModel {
 
 /// Fits a model. The same data and settings give the same bytes, whatever the thread count.
 pub fn fit(data: Dataset, settings: &FitSettings, progress: Progress) -> Result<FittedModel> {
-    let (data, preparation) = prepare(data, &settings.prepare)?;
+    let (data, mut preparation) =
+        prepare_assuming(data, &settings.prepare, settings.training.assumptions)?;
     let Dataset { curves, sources, material_name, mut notes, .. } = data;
     let (smooth, strains) = trusted_curves(&curves, settings, &mut notes)?;
     // A bad volume option should not cost a training run.
@@ -93,6 +94,8 @@ pub fn fit(data: Dataset, settings: &FitSettings, progress: Progress) -> Result<
     let held_out = settings.hold_out.as_ref().map(|hold_out| hold_out.fold(&smooth)).transpose()?;
     let trained = train(&smooth, strains, &settings.training, progress)?;
     let mut law = trained.law;
+    preparation.end_at(strains.max);
+    law.late_rise_is_suspect = preparation.has_suspect_rise();
     let Validated { validation, calibration, predictions } = if settings.skip_validation {
         Validated::default()
     } else {
@@ -127,16 +130,7 @@ pub fn trusted_curves(
     settings: &FitSettings,
     notes: &mut Vec<String>,
 ) -> Result<(Vec<SmoothCurve>, Interval)> {
-    for curve in curves {
-        let numbers = curve.points.iter().flat_map(|point| [point.strain, point.stress]);
-        require!(
-            curve.rate > 0.0
-                && curve.temperature > crate::units::ABSOLUTE_ZERO
-                && numbers.chain([curve.rate, curve.temperature]).all(f64::is_finite),
-            "the test at {} has a value that cannot be; correct it",
-            curve.label()
-        );
-    }
+    curves.iter().try_for_each(Curve::check)?;
     let mut smooth: Vec<SmoothCurve> = curves.iter().filter_map(SmoothCurve::new).collect();
     require!(!smooth.is_empty(), "no test has a reading under load; check the stress column");
     let strains = trusted_strains(&smooth, settings.min_strain, settings.max_strain)?;

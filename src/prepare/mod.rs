@@ -1,44 +1,176 @@
-//! Preparation: from tests as they were read to finished flow curves.
+//! Preparation: from tests as they were read to isothermal, frictionless flow curves at constant
+//! rate. See docs/preparing.md.
+//!
+//! Each curve is marked with what was done to it, so preparing twice changes nothing more.
 
-use serde::{Deserialize, Serialize};
+mod conditions;
+mod elastic;
+mod friction;
+mod friction_table;
+mod heating;
+mod record;
+mod remarks;
+mod sensitivity;
+mod settings;
+mod smoothing;
+mod tail;
+mod trace;
+
+use rayon::prelude::*;
 
 use crate::Result;
-use crate::curves::Dataset;
+use crate::curves::{Curve, Dataset, Point, Stage};
+use crate::screen::spikes::Spikes;
+use crate::screen::{Matrix, screen_courses};
+use crate::training::Assumptions;
+pub use friction::friction_hill;
+pub use record::{Correction, Elastic, Preparation, Remark, TemperatureSource, TestRecord};
+pub use settings::{PrepareSettings, Step, Thermal};
 
-/// How tests become flow curves.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct PrepareSettings {
-    /// The data are finished flow curves, never to be shifted or corrected.
-    pub as_is: bool,
+/// The copy of a raw curve has about this many readings.
+const RAW_READINGS: usize = 300;
+
+/// Finishes, corrects and screens the curves. None is dropped, and they keep their order.
+pub fn prepare(data: Dataset, settings: &PrepareSettings) -> Result<(Dataset, Preparation)> {
+    prepare_assuming(data, settings, Assumptions::default())
 }
 
-/// What preparation did and found.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Preparation {
-    /// The corrections that were applied, in words.
-    pub applied: Vec<String>,
-}
+/// As [`prepare`]. The assumptions let it correct tests at a single temperature or rate.
+pub fn prepare_assuming(
+    mut data: Dataset,
+    settings: &PrepareSettings,
+    assumptions: Assumptions,
+) -> Result<(Dataset, Preparation)> {
+    settings.check()?;
+    let curves = &mut data.curves[..];
+    curves.iter().try_for_each(Curve::check)?;
+    let raw: Vec<Vec<Point>> = curves.iter().map(|curve| thinned(&curve.points)).collect();
+    let mut tests = vec![TestRecord::default(); curves.len()];
+    let runs_on = |step: Step, curve: &Curve| settings.runs(step) && curve.stage != Stage::Finished;
 
-impl Preparation {
-    /// Labelled lines for a summary.
-    pub fn rows(&self) -> Vec<(&'static str, String)> {
-        let text = if self.applied.is_empty() {
-            "none: the curves were taken as they are".to_owned()
+    curves
+        .par_iter_mut()
+        .zip(&mut tests)
+        .filter(|(curve, _)| runs_on(Step::Tail, curve))
+        .for_each(|(curve, done)| done.tail_readings = tail::cut(curve));
+    let spikes = Spikes::find(curves);
+    let mut findings = spikes.findings(curves, |curve| runs_on(Step::Spikes, curve));
+    for (index, (curve, done)) in curves.iter_mut().zip(&mut tests).enumerate() {
+        if runs_on(Step::Spikes, curve) {
+            done.spike_readings = spikes.remove(index, curve);
+        }
+        if let Some(compliance) =
+            settings.compliance.filter(|_| !matches!(curve.stage, Stage::Plastic | Stage::Finished))
+        {
+            elastic::remove_compliance(curve, compliance)?;
+            done.compliance = true;
+        }
+    }
+
+    let mut lacks_sensitivity = false;
+    if !settings.as_is {
+        let lines = elastic::loading_lines(curves, settings);
+        let outcomes: Vec<Result<()>> = curves
+            .par_iter_mut()
+            .zip(&mut tests)
+            .zip(lines)
+            .map(|((curve, done), line)| finish(curve, line, settings, done))
+            .collect();
+        outcomes.into_iter().collect::<Result<()>>()?;
+        for (index, curve) in curves.iter_mut().enumerate() {
+            findings.extend(conditions::relabel(index, curve, settings));
+        }
+        let outcome = conditions::correct(curves, &mut tests, settings, assumptions);
+        findings.extend(outcome.findings);
+        lacks_sensitivity = outcome.lacks_sensitivity;
+    }
+    for ((curve, done), raw) in curves.iter_mut().zip(&tests).zip(raw) {
+        if *done != TestRecord::default() && curve.raw.is_empty() {
+            curve.raw = raw;
+        }
+    }
+
+    findings.extend(screen_courses(curves));
+    findings.sort_by_key(|finding| finding.kind);
+    let preparation = Preparation {
+        matrix: Matrix::of(curves),
+        applied: remarks::applied(curves, &tests, settings),
+        not_applied: if settings.as_is {
+            Vec::new()
         } else {
-            self.applied.join("; ")
-        };
-        vec![("Corrections", text)]
-    }
-
-    /// The same without any file name.
-    pub fn for_sharing(self) -> Self {
-        self
-    }
+            remarks::not_applied(curves, &tests, settings, lacks_sensitivity)
+        },
+        findings,
+        tests,
+        holds_heating: curves.iter().any(|curve| !curve.corrections.heating),
+        holds_friction: curves
+            .iter()
+            .any(|curve| curve.load_record.is_some() && curve.corrections.friction.is_none()),
+    };
+    Ok((data, preparation))
 }
 
-/// Finishes the curves. Every layout that can be read holds flow curves already.
-pub fn prepare(data: Dataset, _settings: &PrepareSettings) -> Result<(Dataset, Preparation)> {
-    Ok((data, Preparation::default()))
+/// The steps that need no other curve.
+fn finish(
+    curve: &mut Curve,
+    line: Option<elastic::Line>,
+    settings: &PrepareSettings,
+    done: &mut TestRecord,
+) -> Result<()> {
+    if curve.stage != Stage::Finished && !curve.points.is_empty() {
+        if let Some(line) = line.filter(|_| settings.runs(Step::Elastic)) {
+            let yield_stress = elastic::remove(curve, line, settings.yield_strain());
+            done.elastic = yield_stress.map(|yield_stress| Elastic {
+                toe: line.toe,
+                modulus: line.modulus / 1e3,
+                yield_stress,
+            });
+        }
+        if settings.runs(Step::Smoothing) {
+            let is_raw =
+                done.elastic.is_some() || matches!(curve.stage, Stage::Recorded | Stage::Stroke);
+            smoothing::Smoothed { noise: done.noise, ringing: done.ringing } =
+                smoothing::smooth(curve, is_raw);
+        }
+        conditions::derive_rates(curve);
+        if *done != TestRecord::default() {
+            keep_advancing(curve);
+            // A rigid simulation must be driven by the stroke that the specimen kept.
+            curve.load_record = curve.recorded_load().or(curve.load_record.take());
+        }
+    }
+    curve.stage = Stage::Finished;
+    if settings.runs(Step::Friction)
+        && let Some(origin) = friction::remove(curve, settings.friction)?
+    {
+        (done.friction, done.from_barrel) =
+            (curve.corrections.friction, origin == friction::Origin::Barrel);
+    }
+    Ok(())
+}
+
+/// Drops the readings whose strain is negative or jitters backwards.
+fn keep_advancing(curve: &mut Curve) {
+    let mut furthest = -f64::MIN_POSITIVE;
+    let advances = |point: &Point| {
+        let before = furthest;
+        furthest = furthest.max(point.strain);
+        point.strain > before
+    };
+    let keep: Vec<bool> = curve.points.iter().map(advances).collect();
+    curve.retain(|i| keep[i]);
+}
+
+/// The least and the greatest stress of each run of readings, so that noise and spikes stay visible.
+fn thinned(points: &[Point]) -> Vec<Point> {
+    if points.len() <= RAW_READINGS {
+        return points.to_vec();
+    }
+    let extremes = |run: &[Point]| {
+        let by_stress = |a: &usize, b: &usize| run[*a].stress.total_cmp(&run[*b].stress);
+        let [low, high] = [(0..run.len()).min_by(by_stress), (0..run.len()).max_by(by_stress)]
+            .map(Option::unwrap_or_default);
+        [run[low.min(high)], run[low.max(high)]]
+    };
+    points.chunks((2 * points.len()).div_ceil(RAW_READINGS)).flat_map(extremes).collect()
 }

@@ -8,6 +8,7 @@ use crate::deform::{KeyFile, Selection};
 use crate::error::require;
 use crate::fit::FittedModel;
 use crate::model::{Model, Range};
+use crate::prepare::Preparation;
 use crate::units::HostUnits;
 use crate::volume::Response;
 
@@ -103,9 +104,7 @@ impl MaterialFile {
     /// What this test would add to curves that may hold it already, in words.
     pub fn double_counting(&self, test: &SimulationSettings) -> Vec<String> {
         let Self::Model(fitted) = self else { return Vec::new() };
-        let holds_heating = fitted.curves.iter().any(|curve| !curve.corrections.heating);
-        let holds_friction = (fitted.curves.iter())
-            .any(|curve| curve.load_record.is_some() && curve.corrections.friction.is_none());
+        let Preparation { holds_heating, holds_friction, .. } = fitted.record.preparation;
         let doubts = [
             ("heating", holds_heating && test.heating.is_some()),
             ("friction", holds_friction && test.friction != Friction::Shear(0.0)),

@@ -8,6 +8,7 @@ use flowstress::curves::Dataset;
 use flowstress::lab::{self, Survey};
 use flowstress::prepare::PrepareSettings;
 
+use crate::prepare_options::PrepareOptions;
 use crate::read_options::ReadOptions;
 
 #[derive(Args)]
@@ -15,11 +16,10 @@ pub struct DataOptions {
     /// Instrument exports, tables, workbooks or DEFORM .KEY files, or folders of them
     #[arg(required = true)]
     data: Vec<PathBuf>,
-    /// The data are finished flow curves: shift and correct nothing
-    #[arg(long)]
-    as_is: bool,
     #[command(flatten)]
     reading: ReadOptions,
+    #[command(flatten)]
+    preparing: PrepareOptions,
 }
 
 impl DataOptions {
@@ -37,7 +37,7 @@ impl DataOptions {
     }
 
     pub fn prepare_settings(&self) -> Result<PrepareSettings> {
-        Ok(PrepareSettings { as_is: self.as_is })
+        self.preparing.settings()
     }
 
     pub fn read(&self) -> Result<Dataset> {

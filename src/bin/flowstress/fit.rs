@@ -6,7 +6,7 @@ use clap::Args;
 use flowstress::curves::SmoothCurve;
 use flowstress::fit::{FitSettings, Summary, fit, trusted_curves};
 use flowstress::model::Interval;
-use flowstress::prepare::prepare;
+use flowstress::prepare::prepare_assuming;
 use flowstress::tabulate::VolumeSettings;
 use flowstress::training::genetic::GeneticSettings;
 use flowstress::training::{Assumptions, Method, TrainingSettings};
@@ -85,9 +85,16 @@ pub fn read_trusted(
     data: &DataOptions,
     settings: &FitSettings,
 ) -> Result<(Vec<SmoothCurve>, Interval)> {
-    let (mut data, _) = prepare(data.read()?, &data.prepare_settings()?)?;
+    let preparing = data.prepare_settings()?;
+    let (mut data, mut preparation) =
+        prepare_assuming(data.read()?, &preparing, settings.training.assumptions)?;
     let trusted = trusted_curves(&data.curves, settings, &mut data.notes)?;
     output::notes(&data.notes);
+    preparation.end_at(trusted.1.max);
+    preparation
+        .rows()
+        .iter()
+        .for_each(|(label, text)| output::note(format_args!("{label:<14}{text}")));
     Ok(trusted)
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use flowstress::curves::{Dataset, Source};
 use flowstress::lab::{self, Survey, Test};
-use flowstress::numeric::significant;
+use flowstress::numeric::{counted, significant};
 use flowstress::prepare::{Preparation, prepare};
 use flowstress::{Error, Result, files};
 use serde::Serialize;
@@ -161,9 +161,6 @@ impl Display for Summary<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         self.write_tests(out)?;
         self.material.iter().try_for_each(|name| row(out, "Material", name))?;
-        let counted = |count: usize, what: &str| {
-            format!("{count} {what}{}", if count == 1 { "" } else { "s" })
-        };
         row(
             out,
             "Data",

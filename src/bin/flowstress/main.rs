@@ -11,6 +11,7 @@ mod invocation;
 mod model_commands;
 mod options;
 mod output;
+mod prepare_options;
 mod read_options;
 mod report;
 mod simulate;

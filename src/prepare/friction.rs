@@ -1,0 +1,136 @@
+//! Takes the dies' friction out of a cylinder's stresses.
+
+use super::friction_table::{ASPECTS, BARREL_STRAINS, BULGES, FACTORS, HILL_SHARES, STRAINS};
+use crate::curves::{Curve, Specimen, TestType};
+use crate::error::require;
+use crate::numeric::{CubicPlace, monotone_slopes, significant};
+use crate::{Error, Result};
+
+/// Diameter over height of the usual specimens, 8 x 12 and 10 x 15 mm.
+const USUAL_ASPECT: f64 = 2.0 / 3.0;
+
+/// A barrel may be this much narrower than without friction, and this much wider than with sticking
+/// ends, as shares of the diameter.
+const BARREL_TOLERANCE: [f64; 2] = [0.01, 0.04];
+/// A shorter hit shows too little barrel.
+const LEAST_BARREL_STRAIN: f64 = 0.2;
+const BISECTIONS: usize = 20;
+
+/// A table's row for a friction factor and an aspect, with `frictionless` as its row for factor 0.
+fn row<const N: usize>(
+    table: &[[[f64; N]; FACTORS.len()]],
+    frictionless: f64,
+    factor: f64,
+    aspect: f64,
+) -> [f64; N] {
+    let at = |knots: &[f64], values: &[f64], x: f64| {
+        CubicPlace::new(knots, x).value(values, &monotone_slopes(knots, values))
+    };
+    let factors = [&[0.0], &FACTORS[..]].concat();
+    std::array::from_fn(|column| {
+        let by_factor = |rows: &[[f64; N]; FACTORS.len()]| {
+            let values: Vec<f64> =
+                [frictionless].into_iter().chain(rows.iter().map(|row| row[column])).collect();
+            at(&factors, &values, factor)
+        };
+        at(&ASPECTS, &table.iter().map(by_factor).collect::<Vec<_>>(), aspect)
+    })
+}
+
+/// Mean pressure over flow stress against nominal strain, for a cylinder with a shear friction
+/// `factor` m and an initial diameter over height `aspect`: 1 + share × m d / (3√3 h).
+///
+/// With a share of 1 this is the slab formula, for a cylinder that stays straight. A real one
+/// escapes much of its friction by barrelling, and the share is that of simulated tests.
+pub fn friction_hill(factor: f64, aspect: f64) -> impl Fn(f64) -> f64 {
+    let shares = row(&HILL_SHARES, 1.0, factor, aspect);
+    let slopes = monotone_slopes(&STRAINS, &shares);
+    move |strain| {
+        let share = CubicPlace::new(&STRAINS, strain).value(&shares, &slopes);
+        1.0 + share * factor * aspect * (1.5 * strain).exp() / 27f64.sqrt()
+    }
+}
+
+/// The widest diameter over that of a straight cylinder, less 1.
+fn bulge(factor: f64, aspect: f64, strain: f64) -> f64 {
+    let strains = [&[0.0], &BARREL_STRAINS[..]].concat();
+    let bulges = [&[0.0], &row(&BULGES, 0.0, factor, aspect)[..]].concat();
+    CubicPlace::new(&strains, strain).value(&bulges, &monotone_slopes(&strains, &bulges))
+}
+
+/// The test's initial diameter over height, or else the usual one.
+pub fn aspect(curve: &Curve) -> f64 {
+    curve
+        .specimen
+        .diameter
+        .zip(curve.specimen.height)
+        .map_or(USUAL_ASPECT, |(diameter, height)| diameter / height)
+}
+
+/// The friction factor that gives a cylinder its widest diameter after the test.
+fn factor_from_barrel(curve: &Curve, [diameter, height]: [f64; 2], barrel: f64) -> Result<f64> {
+    let last_strain = curve.points.last().map_or(0.0, |point| point.strain);
+    let final_height = curve.specimen.final_height.unwrap_or(height * (-last_strain).exp());
+    let strain = (height / final_height).ln();
+    let even = diameter * (strain / 2.0).exp();
+    let (measured, bulge) =
+        (barrel / even - 1.0, |factor| bulge(factor, diameter / height, strain));
+    require!(
+        strain >= LEAST_BARREL_STRAIN
+            && (-BARREL_TOLERANCE[0]..=bulge(1.0) + BARREL_TOLERANCE[1]).contains(&measured),
+        "the test at {} is pressed from {height} to {} mm, so friction alone makes it {} to {} mm \
+         wide, and no factor follows from a barrel of {barrel} mm. Check those sizes; if cold ends \
+         made the barrel, give the test's friction instead",
+        curve.label(),
+        significant(final_height, 4),
+        significant(even, 4),
+        significant(even * (1.0 + bulge(1.0)), 4)
+    );
+    let halve = |[low, high]: [f64; 2], _| {
+        let middle = low.midpoint(high);
+        if bulge(middle) < measured { [middle, high] } else { [low, middle] }
+    };
+    Ok(((0..BISECTIONS).fold([0.0, 1.0], halve)[1] * 1e3).round() / 1e3)
+}
+
+/// Where a test's friction factor came from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Given,
+    Barrel,
+}
+
+/// Corrects by the test's own factor, or else its barrel, or else `common`, unless that was done before.
+pub fn remove(curve: &mut Curve, common: Option<f64>) -> Result<Option<Origin>> {
+    let Specimen { diameter, height, barrel_diameter, friction: own, .. } = curve.specimen;
+    if curve.corrections.friction.is_some() || own.or(barrel_diameter).or(common).is_none() {
+        return Ok(None);
+    }
+    let label = curve.label();
+    require!(
+        curve.test_type == TestType::Cylinder,
+        "friction is corrected for the compression of a cylinder, but the test at {label} is of \
+         the type {}; leave out --friction and the test's own factor",
+        curve.test_type
+    );
+    let (diameter, height) = diameter.zip(height).ok_or_else(|| {
+        Error::Request(format!(
+            "correcting friction needs the specimen's size, which the test at {label} lacks; give \
+             --specimen DIAMETERxHEIGHT in mm, or a manifest"
+        ))
+    })?;
+    let (factor, origin) = match (own, barrel_diameter) {
+        (None, Some(barrel)) => {
+            (factor_from_barrel(curve, [diameter, height], barrel)?, Origin::Barrel)
+        }
+        _ => (own.or(common).unwrap_or(0.0), Origin::Given),
+    };
+    require!(
+        (0.0..=1.0).contains(&factor),
+        "the test at {label} has a friction factor of {factor}; give it from 0 to 1"
+    );
+    let hill = friction_hill(factor, diameter / height);
+    curve.points.iter_mut().for_each(|point| point.stress /= hill(point.strain));
+    curve.corrections.friction = Some(factor);
+    Ok(Some(origin))
+}

@@ -1,0 +1,162 @@
+//! The record of what preparation did, left undone and found.
+
+use serde::{Deserialize, Serialize};
+
+use super::Step;
+use crate::model::Interval;
+use crate::screen::{Finding, Matrix};
+
+/// A summary spells out this many findings of a kind, and names the tests of the rest.
+const SPELLED_OUT: usize = 4;
+const NAMED: usize = 30;
+
+/// Where a test's true temperatures came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TemperatureSource {
+    /// They were measured.
+    Thermocouple,
+    /// They were worked out from the work done.
+    HeatCapacity,
+}
+
+/// A test brought to its nominal temperature or rate.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Correction {
+    /// What it really had, smoothed: C or 1/s.
+    pub actual: Interval,
+    /// The most that a stress changed, unsigned.
+    pub largest_percent: f64,
+}
+
+/// The elastic start that was taken off a test.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Elastic {
+    /// The strain at which the loading line leaves zero stress.
+    pub toe: f64,
+    /// Its slope in GPa, of specimen and machine together.
+    pub modulus: f64,
+    /// MPa, at the yield offset and before any correction.
+    pub yield_stress: f64,
+}
+
+/// What was done to one test.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct TestRecord {
+    /// Readings dropped from its end.
+    pub tail_readings: usize,
+    /// Readings dropped as spikes.
+    pub spike_readings: usize,
+    /// Whether the given compliance was removed.
+    pub compliance: bool,
+    /// `None` if its strain was plastic already.
+    pub elastic: Option<Elastic>,
+    /// The standard deviation of the noise that was smoothed, as a share of the stress.
+    pub noise: Option<f64>,
+    /// The period in strain of the ringing that was smoothed.
+    pub ringing: Option<f64>,
+    /// The friction factor that was removed.
+    pub friction: Option<f64>,
+    /// Whether that factor came from the measured barrel.
+    pub from_barrel: bool,
+    /// How it was made isothermal.
+    pub temperature: Option<Correction>,
+    /// What that went by.
+    pub temperature_source: Option<TemperatureSource>,
+    /// How it was brought to a constant rate.
+    pub rate: Option<Correction>,
+}
+
+/// One step over all tests, in words.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Remark {
+    /// The step.
+    pub step: Step,
+    /// How many tests it concerns.
+    pub tests: usize,
+    /// It names no file.
+    pub text: String,
+}
+
+/// What preparation did and found.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Preparation {
+    /// The conditions that were tested.
+    pub matrix: Matrix,
+    /// What was done, here or before the curves were saved.
+    pub applied: Vec<Remark>,
+    /// The corrections that were not made, and how much they could matter.
+    pub not_applied: Vec<Remark>,
+    /// What looks wrong, ordered by kind.
+    pub findings: Vec<Finding>,
+    /// One per curve, in their order. Empty in a copy for sharing.
+    pub tests: Vec<TestRecord>,
+    /// Whether some curve is not known to be isothermal.
+    pub holds_heating: bool,
+    /// Whether some curve comes from a recorded force, and still has its friction.
+    pub holds_friction: bool,
+}
+
+impl Preparation {
+    /// Labelled lines for a summary. A line with an empty label continues the one before.
+    pub fn rows(&self) -> Vec<(&'static str, String)> {
+        let mut rows = vec![("Matrix", self.matrix.to_string())];
+        let mut add = |label: &'static str, lines: Vec<String>| {
+            rows.extend(std::iter::once(label).chain(std::iter::repeat("")).zip(lines));
+        };
+        let texts = |remarks: &[Remark]| remarks.iter().map(|remark| remark.text.clone()).collect();
+        if self.applied.is_empty() {
+            add("Corrections", vec!["none: the curves were taken as they are".to_owned()]);
+        }
+        add("Corrections", texts(&self.applied));
+        add("Not corrected", texts(&self.not_applied));
+        if self.findings.is_empty() {
+            add("Screening", vec!["nothing found".to_owned()]);
+        }
+        for findings in self.findings.chunk_by(|a, b| a.kind.title() == b.kind.title()) {
+            let (first, rest) = findings.split_at(findings.len().min(SPELLED_OUT));
+            let mut lines: Vec<String> = first.iter().map(Finding::to_string).collect();
+            if !rest.is_empty() {
+                let name = |finding: &Finding| {
+                    finding
+                        .curve
+                        .as_ref()
+                        .map_or_else(|| finding.message.clone(), ToString::to_string)
+                };
+                let names: Vec<String> = rest.iter().take(NAMED).map(name).collect();
+                let more = if rest.len() > NAMED { "; ..." } else { "" };
+                lines.push(format!(
+                    "and {} more, in full with --json: {}{more}",
+                    rest.len(),
+                    names.join("; ")
+                ));
+            }
+            add(findings[0].kind.title(), lines);
+        }
+        rows
+    }
+
+    /// Drops the findings that a fit up to this strain leaves behind.
+    pub fn end_at(&mut self, last_strain: f64) {
+        self.findings
+            .retain(|finding| !finding.is_suspect_rise() || finding.strain < Some(last_strain));
+    }
+
+    /// Whether a curve ends in a rise that is no hardening, and must not be continued past the data.
+    pub fn has_suspect_rise(&self) -> bool {
+        self.findings.iter().any(Finding::is_suspect_rise)
+    }
+
+    /// The same without any file name or measured stress.
+    pub fn for_sharing(mut self) -> Self {
+        self.findings
+            .iter_mut()
+            .flat_map(|finding| &mut finding.curve)
+            .for_each(|curve| curve.name.clear());
+        Self { tests: Vec::new(), ..self }
+    }
+}

@@ -1,0 +1,54 @@
+//! Drops what follows the hit: unloading, and relaxation while the ram stops.
+
+use crate::curves::{Curve, Point};
+use crate::numeric::mean;
+
+/// A tail lies within this last share of the strain.
+const LONGEST: f64 = 0.12;
+/// Flow softens by less than this in d ln stress / d strain, plus twice what it did just before.
+const STEEPEST_SOFTENING: f64 = 1.0;
+/// A tail loses this much in ln stress, and this many times the scatter before it.
+const LEAST_FALL: f64 = 0.03;
+const OVER_SCATTER: f64 = 5.0;
+
+/// The last reading of steady flow, if a tail follows it.
+fn last_flowing(points: &[Point]) -> Option<usize> {
+    let (first, last) = (points.first()?, points.last()?);
+    let width = last.strain - first.strain;
+    let [early, middle, late] = [3.0, 2.0, 1.0].map(|count| {
+        points
+            .iter()
+            .rposition(|point| point.strain < last.strain - count * LONGEST * width)
+            .map_or(0, |i| i + 1)
+    });
+    if early == middle || middle == late {
+        return None;
+    }
+    let centre = |part: &[Point]| {
+        [|p: &Point| p.strain, |p: &Point| p.stress].map(|of| mean(part.iter().map(of)))
+    };
+    let (a, b) = (centre(&points[early..middle]), centre(&points[middle..late]));
+    let trend = (b[1] / a[1]).ln() / (b[0] - a[0]);
+    let steepest = STEEPEST_SOFTENING - 2.0 * trend.min(0.0);
+    let off_trend =
+        |point: &Point| (point.stress / b[1] - 1.0 - trend * (point.strain - b[0])).abs();
+    let scatter = mean(points[middle..late].iter().map(off_trend));
+
+    // Against that slope, the curve climbs while it flows and falls in its tail. The lesser of two
+    // readings is not fooled by a spike.
+    let height =
+        |i: usize| points[i].stress.min(points[i - 1].stress).ln() + steepest * points[i].strain;
+    let (knee, _) =
+        (late..points.len()).map(|i| (i, height(i))).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let fall = (points[knee].stress / last.stress).ln();
+    let is_steep = fall > 2.0 * steepest * (last.strain - points[knee].strain);
+    (is_steep && fall > LEAST_FALL.max(OVER_SCATTER * scatter)).then_some(knee)
+}
+
+/// Says how many readings went.
+pub fn cut(curve: &mut Curve) -> usize {
+    let (count, loading) = (curve.points.len(), curve.loading());
+    let end = last_flowing(loading).map_or(loading.len(), |knee| knee + 1);
+    curve.retain(|i| i < end);
+    count - end
+}
