@@ -8,9 +8,9 @@ mod trusted;
 
 use serde::{Deserialize, Serialize};
 
-pub use condition::Condition;
 use crate::Result;
 use crate::error::require;
+pub use condition::Condition;
 pub use resample::{Sample, SmoothCurve, training_samples};
 pub use signals::Signals;
 pub use trusted::trusted_strains;

@@ -27,6 +27,8 @@ const PRELOAD: f64 = 0.15;
 const LEAST_EXPONENT: [f64; 2] = [0.75, 0.6];
 /// No machine is so soft that the level takes more strain than this.
 const MOST_ELASTIC_STRAIN: f64 = 0.08;
+/// MPa.
+const STIFFEST: f64 = 1e7;
 /// Where nobody said that the strain is total, a line needs this many readings.
 const LEAST_READINGS: usize = 3;
 /// Among plastic curves it needs this many, and this much elastic strain.
@@ -56,6 +58,8 @@ struct Sighting {
     line: Line,
     readings: usize,
     centre: Point,
+    /// Whether its upper half is at least half as steep as the whole.
+    is_straight: bool,
 }
 
 /// The stroke per height, and the force per original area, that a true reading stands for.
@@ -110,8 +114,8 @@ pub fn remove_compliance(curve: &mut Curve, compliance: f64) -> Result<()> {
         "--compliance {compliance} is more spring than the test at {} shows; give it in mm/kN",
         curve.label()
     );
-    // The machine has been dealt with, so what remains of the line is the specimen's.
-    curve.stage = Stage::Recorded;
+    // Its stress has just been treated as worked out from the stroke, and so must its toe be.
+    curve.stage = Stage::Stroke;
     Ok(())
 }
 
@@ -154,11 +158,17 @@ impl Loading {
         let moment = |of: &dyn Fn(&Point) -> f64| {
             band.iter().map(|p| of(p) * (p.stress - centre.stress)).sum::<f64>()
         };
-        let modulus = moment(&|p| p.stress - centre.stress) / moment(&|p| p.strain - centre.strain);
-        let rise = band[band.len() - 1].stress - band[0].stress;
-        let line = Line { toe: centre.strain - centre.stress / modulus, modulus };
-        (modulus > 0.0 && modulus.is_finite() && rise > width / 2.0 * self.level)
-            .then_some(Sighting { line, readings: band.len(), centre })
+        let give = moment(&|p| p.strain - centre.strain) / moment(&|p| p.stress - centre.stress);
+        // A line is upright if the spring has been taken out already; a few readings are so by chance.
+        let give = if band.len() >= CERTAIN_READINGS { give.max(1.0 / STIFFEST) } else { give };
+        let (first, middle, last) = (band[0], band[(band.len() - 1) / 2], band[band.len() - 1]);
+        let is_straight = last.strain - middle.strain <= 2.0 * give * (last.stress - middle.stress);
+        let line = Line {
+            toe: centre.strain - give * centre.stress,
+            modulus: 1.0 / give.max(1.0 / STIFFEST),
+        };
+        let is_rising = give > 0.0 && last.stress - first.stress > width / 2.0 * self.level;
+        is_rising.then_some(Sighting { line, readings: band.len(), centre, is_straight })
     }
 
     fn steepest(&self, width: f64) -> Option<Sighting> {
@@ -179,12 +189,20 @@ impl Loading {
                 && FLATTER * wide.line.modulus > modulus
         });
         let steepest = wide.unwrap_or(narrow);
-        let Sighting { line, centre, .. } = steepest;
+        let Sighting { line, centre, readings, is_straight } = steepest;
         let first = self.points[0].stress;
         let exponent =
             line.modulus * centre.strain / (centre.stress - first.min(PRELOAD * self.level));
-        let is_elastic = first < 0.5 * self.level
-            && exponent > LEAST_EXPONENT[usize::from(self.is_record)]
+        let is_loading = match self.is_record {
+            true => exponent > LEAST_EXPONENT[1] || line.modulus >= STIFFEST / 2.0,
+            false => {
+                exponent > LEAST_EXPONENT[0]
+                    && readings >= LEAST_READINGS
+                    && (is_straight || exponent > 2.0 * LEAST_EXPONENT[0])
+            }
+        };
+        let is_elastic = is_loading
+            && first < 0.5 * self.level
             && self.level / line.modulus < MOST_ELASTIC_STRAIN;
         is_elastic.then_some(steepest)
     }
@@ -206,13 +224,8 @@ pub fn loading_lines(curves: &[Curve], settings: &PrepareSettings) -> Vec<Option
     let may_be_total = |curve: &&Curve| !matches!(curve.stage, Stage::Plastic | Stage::Finished);
     let loadings: Vec<Option<Loading>> =
         curves.iter().map(|curve| Some(curve).filter(may_be_total).and_then(Loading::of)).collect();
-    let sighting = |(curve, loading): (&Curve, &Option<Loading>)| {
-        loading
-            .as_ref()?
-            .line()
-            .filter(|seen| curve.stage != Stage::Unstated || seen.readings >= LEAST_READINGS)
-    };
-    let sightings: Vec<Option<Sighting>> = curves.iter().zip(&loadings).map(sighting).collect();
+    let sightings: Vec<Option<Sighting>> =
+        loadings.iter().map(|loading| loading.as_ref()?.line()).collect();
     let moduli: Vec<f64> = sightings.iter().flatten().map(|seen| seen.line.modulus).collect();
     let usual =
         (2 * moduli.len() > loadings.iter().flatten().count()).then(|| quantile(moduli, 0.5));

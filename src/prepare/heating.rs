@@ -11,7 +11,7 @@ const ADIABATIC_HIT: f64 = 0.12;
 /// Machines read a thermocouple about every 10 ms, so in a hit this short it must follow closely.
 const BRIEF_HIT: f64 = 0.04;
 /// How far it may lag behind the work in those two, as a share of its whole rise.
-const LAG: [f64; 2] = [0.2, 0.05];
+const LAG: [f64; 2] = [0.08, 0.05];
 /// MJ/(m³ K). No metal has as much, so a rise below work over this is too small.
 const MOST_HEAT_CAPACITY: f64 = 12.0;
 /// Less work than this, in MPa, warms a specimen by too little to judge.

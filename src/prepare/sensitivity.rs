@@ -6,8 +6,7 @@
 
 use rayon::prelude::*;
 
-use crate::curves::{Sample, SmoothCurve};
-use crate::law::Condition;
+use crate::curves::{Condition, Sample, SmoothCurve};
 use crate::law::arrhenius::{Arrhenius, coldness};
 use crate::model::Interval;
 use crate::numeric::{CubicPlace, distinct, graded_strains, monotone_slopes, quantile};

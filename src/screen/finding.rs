@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::curves::{Curve, condition_label};
+use crate::curves::{Condition, Curve};
 
 /// What is wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -57,15 +57,14 @@ pub struct Suspect {
     pub index: usize,
     /// Empty if it has none, and in a copy for sharing.
     pub name: String,
-    /// Nominal, C.
-    pub temperature: f64,
-    /// Nominal, 1/s.
-    pub rate: f64,
+    /// Its nominal conditions.
+    #[serde(flatten)]
+    pub condition: Condition,
 }
 
 impl fmt::Display for Suspect {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let label = condition_label(self.temperature, self.rate);
+        let label = self.condition.to_string();
         if self.name.is_empty() || self.name == label {
             write!(out, "{label}")
         } else {
@@ -95,7 +94,8 @@ impl Finding {
 
     pub(crate) fn new(kind: FindingKind, index: usize, curve: &Curve, message: String) -> Self {
         let Curve { temperature, rate, .. } = *curve;
-        let suspect = Suspect { index, name: curve.name.clone(), temperature, rate };
+        let suspect =
+            Suspect { index, name: curve.name.clone(), condition: Condition { temperature, rate } };
         Self { curve: Some(suspect), ..Self::general(kind, message) }
     }
 

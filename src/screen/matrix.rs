@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::curves::{Curve, condition_label};
+use crate::curves::{Condition, Curve};
 use crate::numeric::{counted, distinct};
 
 const LISTED_HOLES: usize = 8;
@@ -46,12 +46,15 @@ impl Matrix {
             - self.places.partition_point(|&other| other < place)
     }
 
-    /// The temperature and the rate of each combination without a test.
-    pub fn holes(&self) -> impl Iterator<Item = (f64, f64)> + '_ {
+    /// Each combination without a test.
+    pub fn holes(&self) -> impl Iterator<Item = Condition> + '_ {
         (0..self.temperatures.len())
             .flat_map(|row| (0..self.rates.len()).map(move |column| [row, column]))
             .filter(|&place| self.tests_at(place) == 0)
-            .map(|[row, column]| (self.temperatures[row], self.rates[column]))
+            .map(|[row, column]| Condition {
+                temperature: self.temperatures[row],
+                rate: self.rates[column],
+            })
     }
 }
 
@@ -67,7 +70,7 @@ impl fmt::Display for Matrix {
         if holes == 0 {
             return write!(out, ", complete");
         }
-        let labels = self.holes().map(|(temperature, rate)| condition_label(temperature, rate));
+        let labels = self.holes().map(|hole| hole.to_string());
         let listed: Vec<String> = labels.take(LISTED_HOLES).collect();
         let more = if holes > LISTED_HOLES { "; ..." } else { "" };
         write!(out, ", {}: {}{more}", counted(holes, "hole"), listed.join("; "))

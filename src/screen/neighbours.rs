@@ -109,8 +109,9 @@ impl Grid<'_> {
                 .abs(),
             )
         };
-        let twists: Vec<f64> =
-            [[-1, -1], [-1, 1], [1, -1], [1, 1]].into_iter().filter_map(twist).collect();
+        let steps = [-2, -1, 1, 2];
+        let corners = steps.into_iter().flat_map(|down| steps.map(|across| [down, across]));
+        let twists: Vec<f64> = corners.filter_map(twist).collect();
         if twists.is_empty() { 0.0 } else { quantile(twists, 0.5) }
     }
 

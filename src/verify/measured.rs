@@ -244,7 +244,7 @@ fn as_recorded(
 fn temperatures_of(curve: &Curve) -> Option<TemperatureHistory> {
     // In kelvin, since only positive readings count.
     let point = |(at, celsius): (&Point, &f64)| Point { stress: celsius - ABSOLUTE_ZERO, ..*at };
-    let points = curve.points.iter().zip(&curve.signals.temperatures).map(point).collect();
+    let points = curve.points.iter().zip(curve.signals.true_temperatures()).map(point).collect();
     let smooth = SmoothCurve::new(&Curve::new(curve.temperature, curve.rate, points))?;
     let strains = linear(smooth.span().min, smooth.span().max, TEMPERATURES);
     let celsius = smooth.stresses(&strains).iter().map(|kelvin| kelvin + ABSOLUTE_ZERO).collect();
