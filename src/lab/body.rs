@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::grid::{Grid, number, shown};
+use super::grid::{Grid, shown};
 use super::limits::{MAX_CELLS, MAX_CURVES, MAX_ROWS};
+use super::number::{DecimalMarks, number};
 use crate::Result;
 
 /// Cells that mean "no reading" in a column that may have gaps.
@@ -37,32 +38,6 @@ pub struct Body {
     pub interruptions: Vec<Interruption>,
 }
 
-/// Refuses a table that could mean a thousand by its comma or point.
-#[derive(Default)]
-struct DecimalMarks {
-    /// The first place and cell with a decimal point, and with a decimal comma.
-    first_with: [Option<(usize, String)>; 2],
-}
-
-impl DecimalMarks {
-    /// The number in a cell, and an earlier cell that has the other mark.
-    fn parse(&mut self, cell: &str, place: usize) -> Option<(f64, Option<&(usize, String)>)> {
-        let (value, comma) = match fast_float2::parse::<f64, _>(cell) {
-            Ok(value) if !value.is_finite() => return None,
-            Ok(value) if matches!(self.first_with, [Some(_), None]) || !cell.contains('.') => {
-                return Some((value, None));
-            }
-            Ok(value) => (value, false),
-            Err(_) => (number(cell)?, cell.contains(',')),
-        };
-        if !comma && !cell.contains('.') {
-            return Some((value, None));
-        }
-        self.first_with[usize::from(comma)].get_or_insert_with(|| (place, cell.to_owned()));
-        Some((value, self.first_with[usize::from(!comma)].as_ref()))
-    }
-}
-
 fn trimmed<'a>(cells: &[&'a str], column: usize) -> &'a str {
     cells.get(column).map_or("", |cell| cell.trim_ascii())
 }
@@ -91,23 +66,23 @@ impl Body {
             for (value, column) in values.iter_mut().zip(wanted).filter(|_| !comment) {
                 let cell = trimmed(cells, column.column);
                 *value = f64::NAN;
-                match marks.parse(cell, place).or_else(|| Some((number(cell.trim())?, None))) {
-                    Some((_, Some((earlier, other)))) => {
+                match marks.parse(cell, place) {
+                    Err((earlier, other)) => {
                         return Err(grid.error_at(place, format!(
                             "{} is `{}`: line {} has `{other}`, so one of point and comma may separate thousands; \
                              save the numbers with one decimal mark and no grouping",
                             column.name, shown(cell), grid.line_at(*earlier)
                         )));
                     }
-                    Some((number, None)) => (*value, found) = (number, found + 1),
-                    None if cell.is_empty() || column.may_have_gaps && GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(cell)) => {}
-                    None => unreadable = unreadable.or(Some((&column.name, cell))),
+                    Ok(Some(number)) => (*value, found) = (number, found + 1),
+                    Ok(None) if cell.is_empty() || column.may_have_gaps && GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(cell)) => {}
+                    Ok(None) => unreadable = unreadable.or(Some((&column.name, cell))),
                 }
             }
             // `Temperature, 900` heads a block; it is no reading with a slip in it.
             let is_fact = || unreadable.is_some() && super::facts::is_key(trimmed(cells, 0).trim_end_matches([':', '='])) && !labels.contains(&0);
             if found == 0 || is_fact() {
-                if cells.iter().any(|cell| !cell.trim().is_empty()) {
+                if cells.iter().any(|cell| cell.contains(char::is_alphanumeric)) {
                     if body.interruptions.len() > 20 * MAX_CURVES {
                         return Err(grid.error_at(place, "too many rows hold words in place of numbers; check the separator and the decimal mark"));
                     }
@@ -159,6 +134,20 @@ impl Body {
             });
         }
         Ok(body)
+    }
+
+    /// Requires that no words stand among the rows, where they could start another table.
+    pub fn require_unbroken(&self, grid: &Grid) -> Result<()> {
+        match self.interruptions.iter().find(|words| (1..self.places.len()).contains(&words.row)) {
+            Some(words) => Err(grid.error_at(
+                words.place,
+                format!(
+                    "`{}` interrupts the table; put each table in a sheet or file of its own",
+                    shown(words.cells.join(" ").trim())
+                ),
+            )),
+            None => Ok(()),
+        }
     }
 
     /// Requires a number in every row of a column.

@@ -4,28 +4,57 @@ use std::path::PathBuf;
 
 use super::facts::{Degrees, Facts};
 use super::phrases::Phrase;
-use super::vocabulary::{Meaning, PER_CENT, Quantity, Sense};
+use super::vocabulary::Meaning;
 use crate::numeric::quantile;
 
 /// A measured temperature.
 #[derive(Clone, Debug)]
 pub struct Channel {
     pub name: String,
-    /// Of the first reading, which also carries the unit.
+    /// At the start of the hit. It also carries the unit.
     pub start: Degrees,
     pub values: Vec<f64>,
 }
 
 impl Channel {
-    /// `None` for a channel with gaps, or with the constant or absurd value that marks it unused.
-    pub fn live(name: &str, meaning: Meaning, values: Vec<f64>) -> Option<Self> {
+    /// `None` for a channel with the constant or absurd value that marks it unused. `before` is a
+    /// reading from just ahead of the hit, if there is one.
+    pub fn live(
+        name: &str,
+        meaning: Meaning,
+        mut values: Vec<f64>,
+        before: Option<f64>,
+    ) -> Option<Self> {
+        bridge_gaps(&mut values);
         let first = *values.first()?;
         let unused = first <= 0.0 && values.iter().all(|&value| value == first);
         if unused || !values.iter().all(|value| (-200.0..4000.0).contains(value)) {
             return None;
         }
         let start = quantile(values.iter().copied().take((values.len() / 100).max(1)), 0.5);
+        let start = before.filter(|before| (before - start).abs() < 30.0).unwrap_or(start);
         Some(Self { name: name.to_owned(), start: Degrees::new(start, meaning.unit), values })
+    }
+}
+
+/// A slow channel has empty cells between its readings. This interpolates them, and holds the ends.
+pub fn bridge_gaps(values: &mut [f64]) {
+    let mut last: Option<usize> = None;
+    for row in 0..values.len() {
+        if values[row].is_nan() {
+            continue;
+        }
+        let (from, first_gap) = last.map_or((values[row], 0), |last| (values[last], last + 1));
+        for gap in first_gap..row {
+            values[gap] = from
+                + (values[row] - from) * (gap + 1 - first_gap) as f64
+                    / (row + 1 - first_gap) as f64;
+        }
+        last = Some(row);
+    }
+    if let Some(last) = last {
+        let held = values[last];
+        values[last..].fill(held);
     }
 }
 
@@ -36,6 +65,8 @@ pub struct Draft {
     pub file: String,
     /// The file and the sheet.
     pub origin: String,
+    /// Empty in a text file.
+    pub sheet: String,
     /// Empty if the test has none but its conditions.
     pub name: String,
     /// From its columns, its header lines and its names, in that order.
@@ -50,6 +81,12 @@ pub struct Draft {
     pub negative: bool,
     /// Whether it was cut from a machine's record.
     pub is_record: bool,
+    /// Whether its rate stands in its table, as in collected flow curves.
+    pub is_collected: bool,
+    /// Whether its bare temperature is from the file's name, where it may as well name the alloy.
+    pub is_bare_in_file_name: bool,
+    /// What may explain a missing condition.
+    pub hint: String,
     /// These have one value per reading, or none.
     pub times: Vec<f64>,
     pub rates: Vec<f64>,
@@ -61,14 +98,6 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Whether strain is in per cent with no word on its kind, as nominal strain usually is.
-    pub fn is_bare_per_cent(&self) -> bool {
-        matches!(
-            self.meanings[0],
-            Meaning { quantity: Quantity::Strain, sense: Sense::Unstated, unit: Some(PER_CENT) }
-        )
-    }
-
     /// What its labels say, bare numbers included.
     pub fn labelled(&self) -> Facts {
         self.said.stated.clone().or(&self.said.bare)

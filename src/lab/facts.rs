@@ -3,8 +3,9 @@
 
 use std::str::FromStr;
 
-use super::grid::{number, shown};
+use super::grid::shown;
 use super::limits::impossible;
+use super::number::number;
 use super::vocabulary::{Quantity, Unit, among, meaning, simplified, unit_of};
 use crate::curves::{Specimen, TestType};
 use crate::units::TemperatureUnit;
@@ -33,27 +34,26 @@ impl FromStr for Measure {
 impl FromStr for TestType {
     type Err = String;
 
-    /// The first word that names a type decides, so `plane strain compression` is plane strain.
+    /// The most particular type that is named decides, so `plane strain compression` is plane strain.
     fn from_str(text: &str) -> Result<Self, String> {
-        let words = text.to_lowercase().replace("uniaxial", "");
-        let word = |word: &str| match word {
-            "plane" | "planestrain" | "psc" | "flachstauchversuch" | "平面应变" => {
-                Some(Self::PlaneStrain)
-            }
-            "cylinder"
-            | "uc"
-            | "compression"
-            | "axisymmetric"
-            | "upsetting"
-            | "stauchversuch"
-            | "druckversuch"
-            | "zylinderstauchversuch"
-            | "压缩" => Some(Self::Cylinder),
-            "tension" | "tensile" | "ut" | "zugversuch" | "拉伸" => Some(Self::Tension),
-            "torsion" | "torsionsversuch" | "扭转" => Some(Self::Torsion),
-            _ => None,
+        // Each type's whole words, and the parts of words that name it.
+        let types = [
+            (Self::PlaneStrain, "plane psc", "planestrain flachstauch 平面应变"),
+            (Self::Torsion, "", "torsion 扭转"),
+            (
+                Self::Cylinder,
+                "cylinder uc axisymmetric upsetting",
+                "compressi stauch druckversuch 压缩",
+            ),
+            (Self::Tension, "tension tensile ut", "zugversuch 拉伸"),
+        ];
+        let text = text.to_lowercase();
+        let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+        let names = |(_, whole, parts): &(Self, &str, &str)| {
+            words.clone().any(|word| among(word, whole))
+                || parts.split(' ').any(|part| text.contains(part))
         };
-        let found = words.split(|c: char| !c.is_alphabetic()).find_map(word);
+        let found = types.into_iter().find(names).map(|(kind, ..)| kind);
         found.ok_or_else(|| "give cylinder, plane-strain, tension or torsion".to_owned())
     }
 }
@@ -91,6 +91,8 @@ pub(super) struct Facts {
     /// Of a plane-strain specimen, along the anvil.
     pub breadth: Option<f64>,
     pub anvil_width: Option<f64>,
+    /// The height, unless that is given too or the test is in plane strain.
+    pub length: Option<f64>,
     pub thermocouple: Option<String>,
     /// Why the test is left out.
     pub exclude: Option<String>,
@@ -114,10 +116,18 @@ pub(super) enum Key {
     Length(Length, f64),
 }
 
+impl Key {
+    /// Whether its value is a number with a unit.
+    pub fn is_measured(self) -> bool {
+        matches!(self, Self::Temperature(_) | Self::Rate(_) | Self::Length(..))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Length {
     Diameter,
     Height,
+    Gauge,
     Breadth,
     AnvilWidth,
     BarrelDiameter,
@@ -127,7 +137,7 @@ pub(super) enum Length {
 const KEYS: &[(Key, &str)] = &[
     (
         Key::Name,
-        "name file filename oldfilename test testid testname testno id specimen specimenid sample sampleid curve curveid run repeat replicate datei dateiname probe versuch 试样 试样编号 编号 文件 文件名",
+        "name file filename oldfilename test testid testname testno id specimen specimenid specimenlabel specimenname probennr sample sampleid curve curveid run repeat replicate datei dateiname probe versuch 试样 试样编号 编号 文件 文件名",
     ),
     (Key::Material, "material alloy grade werkstoff legierung 材料 合金"),
     (Key::TestType, "testtype typeoftest versuchsart 试验类型"),
@@ -138,8 +148,9 @@ const KEYS: &[(Key, &str)] = &[
     (Key::Corrections, "corrections"),
 ];
 const LENGTHS: &[(Length, &str)] = &[
-    (Length::Diameter, "diameter diameterd0 d0 durchmesser 直径"),
-    (Length::Height, "height heighth0 h0 l0 length gaugelength höhe lange 高度 长度"),
+    (Length::Diameter, "diameter diameterd0 d0 durchmesser durchmesserd0 直径"),
+    (Length::Height, "height heighth0 h0 anvilheight höhe höheh0 高度"),
+    (Length::Gauge, "length lengthl0 l0 gaugelength gagelength lange langel0 长度 标距"),
     (Length::Breadth, "breadth breadthb0 b0"),
     (Length::AnvilWidth, "anvilwidth anvilwidthw"),
     (Length::BarrelDiameter, "barreldiameter maxdiameter dmax"),
@@ -151,7 +162,8 @@ pub(super) fn key(text: &str) -> Option<Key> {
     if let Some(&(key, _)) = KEYS.iter().find(|(_, names)| among(&plain, names)) {
         return Some(key);
     }
-    let prefixes = ["specimen", "sample", "testpiece", "initial", "proben", "试样"];
+    let prefixes =
+        ["specimen", "sample", "testpiece", "initial", "anfangs", "proben", "试样", "原始"];
     let bare = prefixes
         .iter()
         .fold(plain.as_str(), |rest, prefix| rest.strip_prefix(prefix).unwrap_or(rest));
@@ -168,6 +180,11 @@ pub(super) fn key(text: &str) -> Option<Key> {
         }
         _ => None,
     })
+}
+
+/// Words from a cell, without the apostrophe that keeps a spreadsheet from running them.
+pub(super) fn cell_text(cell: &str) -> String {
+    cell.strip_prefix('\'').unwrap_or(cell).replace(char::is_control, " ").trim().to_owned()
 }
 
 pub(super) fn is_key(text: &str) -> bool {
@@ -192,7 +209,7 @@ impl Facts {
     /// Notes one fact. An empty value says nothing.
     pub fn set(&mut self, key: Key, text: &str) -> Result<(), String> {
         let text = text.trim();
-        if text.is_empty() {
+        if text.is_empty() || text == "-" {
             return Ok(());
         }
         self.parse(key, text).map_err(|remedy| format!("`{}`: {remedy}", shown(text)))
@@ -200,7 +217,7 @@ impl Facts {
 
     fn parse(&mut self, key: Key, text: &str) -> Result<(), String> {
         let possible = |quantity, value| impossible(quantity, value).map_or(Ok(value), Err);
-        let words = || Some(text.strip_prefix('\'').unwrap_or(text).to_owned());
+        let words = || Some(cell_text(text));
         match key {
             Key::Name => {}
             Key::Temperature(unit) => {
@@ -223,7 +240,7 @@ impl Facts {
                     Some(factor.ok_or("give a shear friction factor from 0 to 1")?);
             }
             Key::Exclude => {
-                self.exclude = words().filter(|_| !among(&simplified(text), "no false 0 nein"))
+                self.exclude = words().filter(|_| !among(&simplified(text), "no n false 0 nein 否"))
             }
             Key::Corrections => self.corrections = words(),
             Key::Length(length, unit) => {
@@ -235,6 +252,7 @@ impl Facts {
                 *match length {
                     Length::Diameter => &mut self.specimen.diameter,
                     Length::Height => &mut self.specimen.height,
+                    Length::Gauge => &mut self.length,
                     Length::Breadth => &mut self.breadth,
                     Length::AnvilWidth => &mut self.anvil_width,
                     Length::BarrelDiameter => &mut self.specimen.barrel_diameter,
@@ -243,6 +261,10 @@ impl Facts {
             }
         }
         Ok(())
+    }
+
+    pub fn has_conditions(&self) -> bool {
+        self.temperature.is_some() || self.rate.is_some()
     }
 
     /// These facts, and where they are silent the others.
@@ -262,6 +284,7 @@ impl Facts {
                 friction: own.friction.or(theirs.friction),
             },
             breadth: self.breadth.or(other.breadth),
+            length: self.length.or(other.length),
             anvil_width: self.anvil_width.or(other.anvil_width),
             thermocouple: self.thermocouple.or(other.thermocouple),
             exclude: self.exclude.or(other.exclude),

@@ -5,60 +5,96 @@ use std::f64::consts::PI;
 use super::Notes;
 use super::draft::Draft;
 use super::facts::{Facts, Measure};
-use super::vocabulary::{Quantity, Sense};
+use super::vocabulary::{Meaning, PER_CENT, Quantity, Sense};
 use crate::curves::{Point, TestType};
 use crate::numeric::{quantile, significant};
 
 /// von Mises stress over the anvil's pressure in plane strain: sqrt(3) / 2.
-const PLANE_STRAIN: f64 = 0.866_025_403_784_438_6;
+pub const PLANE_STRAIN: f64 = 0.866_025_403_784_438_6;
 
-/// What a record with both force and stress shows of how its stress was worked out.
-pub fn recognise(draft: &Draft) -> Facts {
-    let Draft { deformation: strains, load: stresses, forces, strokes, .. } = draft;
-    let mut facts = Facts::default();
-    if draft.meanings.map(|meaning| meaning.quantity) != [Quantity::Strain, Quantity::Stress]
-        || forces.len() < 10
-    {
-        return facts;
-    }
-    let [early, late] = [3, 8].map(|tenths| forces.len() * tenths / 10);
-    let area = |i: usize| forces[i] / stresses[i];
-    let gained = strains[late] - strains[early];
-    if gained < 0.05 {
-        return facts;
-    }
-    let growth = (area(late) / area(early)).ln() / gained;
-    let travel = |i: usize| strokes.get(i).map(|stroke| (stroke - strokes[0]).abs());
-    if (growth - 1.0).abs() < 0.1 {
-        (facts.test_type, facts.measure) = (Some(TestType::Cylinder), Some(Measure::True));
-        let diameters = (early..late)
-            .step_by((late - early) / 50 + 1)
-            .map(|i| (4.0 / PI * area(i) * (-strains[i]).exp()).sqrt());
-        let shortening = (-strains[early]).exp() - (-strains[late]).exp();
-        let height =
-            travel(late).zip(travel(early)).map(|(late, early)| (late - early) / shortening);
-        let plausible =
-            |length: f64| (0.5..500.0).contains(&length).then(|| significant(length, 4));
-        (facts.specimen.diameter, facts.specimen.height) =
-            (plausible(quantile(diameters, 0.5)), height.and_then(plausible));
-    } else if (growth + 1.0).abs() < 0.1 {
-        (facts.test_type, facts.measure) = (Some(TestType::Tension), Some(Measure::True));
-    } else if growth.abs() < 0.25 {
-        // The area is constant under an anvil, and also for nominal stress. Only nominal strain keeps step with the stroke.
-        let per_stroke = |i: usize| Some((strains[i] - strains[0]) / travel(i)?);
-        match per_stroke(late)
-            .zip(per_stroke(early))
-            .map(|(late, early)| (late / early).ln() / gained)
-        {
-            Some(0.25..) => {
-                (facts.test_type, facts.measure) =
-                    (Some(TestType::PlaneStrain), Some(Measure::True))
-            }
-            Some(-0.1..0.1) if growth.abs() < 0.01 => facts.measure = Some(Measure::Nominal),
-            _ => {}
+/// A cylinder's growing area keeps its force above this share of the greatest.
+const LEAST_LATE_LOAD: f64 = 0.6;
+
+/// Whether strain and stress that do not say what they are could well be nominal.
+fn may_be_nominal(draft: &Draft, facts: &Facts) -> bool {
+    let [across, along] = draft.meanings;
+    let is_flow_curve = !draft.is_record && (draft.is_collected || along.sense >= Sense::True);
+    let ratios = || {
+        draft
+            .forces
+            .iter()
+            .zip(&draft.load)
+            .skip(draft.load.len() / 4)
+            .map(|(force, stress)| force / stress)
+    };
+    let has_one_area =
+        draft.forces.len() >= 10 && quantile(ratios(), 0.9) < 1.003 * quantile(ratios(), 0.1);
+    across.quantity == Quantity::Stroke
+        || along.quantity == Quantity::Force
+        || across.sense.min(along.sense) < Sense::Unstated
+        || across.sense == Sense::Unstated && across.unit == Some(PER_CENT) && !is_flow_curve
+        || has_one_area && facts.test_type != Some(TestType::PlaneStrain)
+}
+
+/// Which of deformation and load refer to the original shape.
+fn are_nominal(draft: &Draft, facts: &Facts, notes: &mut Notes) -> Result<[bool; 2], String> {
+    let said = draft.meanings.map(|meaning| match meaning {
+        Meaning { quantity: Quantity::Stroke | Quantity::Force, .. }
+        | Meaning { sense: Sense::Nominal, .. } => Some(true),
+        Meaning { sense: Sense::Doubtful | Sense::Unstated, .. } => None,
+        _ => Some(false),
+    });
+    let open = match said {
+        [Some(across), Some(along)] => return Ok([across, along]),
+        [None, None] => "strain and stress",
+        [None, _] => "strain",
+        _ => "stress",
+    };
+    notes.used.measure = true;
+    match facts.measure {
+        None if facts.test_type == Some(TestType::Torsion) => {
+            return Err(format!(
+                "in torsion its {open} could be shear or equivalent values; give --measure true if they are equivalent"
+            ));
         }
+        None if may_be_nominal(draft, facts) => {
+            return Err(format!(
+                "its {open} could be nominal or true; give --measure nominal or --measure true, or say which in the column's name"
+            ));
+        }
+        None if !draft.is_collected => notes.add(
+            &draft.origin,
+            format!("{open}: read as true values (else give --measure nominal)"),
+        ),
+        _ => {}
     }
-    facts
+    Ok(said.map(|said| said.unwrap_or(facts.measure == Some(Measure::Nominal))))
+}
+
+/// The type of a test whose values are to be converted.
+fn type_to_convert(
+    draft: &Draft,
+    facts: &Facts,
+    is_load_nominal: bool,
+) -> Result<TestType, String> {
+    let late = draft.load.len() * 9 / 10;
+    let fades =
+        is_load_nominal && draft.load.iter().any(|load| LEAST_LATE_LOAD * load > draft.load[late]);
+    let is_slender = facts
+        .specimen
+        .diameter
+        .zip(facts.specimen.height)
+        .is_some_and(|(diameter, height)| height > 3.0 * diameter);
+    let is_sized =
+        facts.specimen.diameter.is_some() || draft.meanings[1].quantity == Quantity::Force;
+    match facts.test_type {
+        Some(TestType::Tension) if draft.negative => Err("it is labelled as tension, but its load is negative; give --test-type cylinder, or change the signs".to_owned()),
+        Some(TestType::Torsion) => Err("a torsion test is not converted; give its equivalent strain and stress".to_owned()),
+        Some(stated) => Ok(stated),
+        None if facts.anvil_width.is_some() => Ok(TestType::PlaneStrain),
+        None if draft.negative || is_sized && !fades && !is_slender => Ok(TestType::Cylinder),
+        None => Err("its values become true ones differently in compression and tension; give --test-type cylinder, plane-strain or tension".to_owned()),
+    }
 }
 
 /// The test's readings as true values, and its type. The error names what is missing.
@@ -67,29 +103,11 @@ pub fn true_points(
     facts: &Facts,
     notes: &mut Notes,
 ) -> Result<(Vec<Point>, TestType), String> {
-    let [across, along] = draft.meanings;
-    let from_machine = [across.quantity == Quantity::Stroke, along.quantity == Quantity::Force];
-    let is_unstated =
-        [0, 1].map(|i| !from_machine[i] && draft.meanings[i].sense == Sense::Unstated);
-    let said_nominal =
-        [0, 1].map(|i| !from_machine[i] && draft.meanings[i].sense == Sense::Nominal);
-    if is_unstated.contains(&true) {
-        notes.used.measure = true;
-        let beside_true = !from_machine[1] && along.sense >= Sense::True;
-        if facts.measure.is_none()
-            && (said_nominal.contains(&true) || draft.is_bare_per_cent() && !beside_true)
-        {
-            let doubt = if is_unstated[0] { "strain" } else { "stress" };
-            return Err(format!(
-                "its {doubt} could be nominal or true; give --measure nominal or --measure true, or say which in the column's name"
-            ));
-        }
-    }
-    let nominal = [0, 1].map(|i| {
-        from_machine[i]
-            || said_nominal[i]
-            || is_unstated[i] && facts.measure == Some(Measure::Nominal)
-    });
+    let from_machine = [
+        draft.meanings[0].quantity == Quantity::Stroke,
+        draft.meanings[1].quantity == Quantity::Force,
+    ];
+    let nominal = are_nominal(draft, facts, notes)?;
     let readings = draft.deformation.iter().zip(&draft.load);
     if nominal == [false; 2] {
         return Ok((
@@ -97,19 +115,7 @@ pub fn true_points(
             facts.test_type.unwrap_or_default(),
         ));
     }
-
-    let by_size = if facts.anvil_width.is_some() {
-        Some(TestType::PlaneStrain)
-    } else {
-        facts.specimen.diameter.map(|_| TestType::Cylinder)
-    };
-    let Some(test_type) = facts
-        .test_type
-        .or(by_size)
-        .or((draft.negative || from_machine[1]).then_some(TestType::Cylinder))
-    else {
-        return Err("its nominal values become true ones differently in compression and tension; give --test-type cylinder, plane-strain or tension".to_owned());
-    };
+    let test_type = type_to_convert(draft, facts, nominal[1])?;
     let size_needed = || {
         match test_type {
         TestType::PlaneStrain => "force and stroke need the specimen's size; give --specimen BREADTHxHEIGHTxANVIL_WIDTH in mm, or a manifest".to_owned(),
@@ -117,11 +123,6 @@ pub fn true_points(
     }
     };
     let area = match test_type {
-        TestType::Torsion => {
-            return Err(
-                "a torsion test is not converted; give its equivalent strain and stress".to_owned()
-            );
-        }
         _ if !from_machine[1] => Some(1.0),
         TestType::PlaneStrain => {
             facts.breadth.zip(facts.anvil_width).map(|(breadth, width)| breadth * width)

@@ -3,17 +3,21 @@
 use super::limits::impossible;
 use super::sources::Input;
 use super::vocabulary::Quantity::{self, Rate, Strain, Stress, Temperature};
-use crate::curves::{Curve, Dataset, Point, Stage};
+use super::{Survey, Test};
+use crate::curves::{Curve, Point, Stage};
 use crate::deform::{KeyFile, Selection};
 use crate::table::Table;
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 
-pub(super) fn read(
-    Input { path, name, .. }: &Input,
-    bytes: Vec<u8>,
-    selection: &Selection,
-    data: &mut Dataset,
-) -> Result<()> {
+pub(super) fn read(input: &Input, selection: &Selection, survey: &mut Survey) -> Result<()> {
+    let (Input { path, name, .. }, Survey { data, tests, .. }) = (input, survey);
+    let bytes = files::read(path)?;
+    let source = input.source(&bytes);
+    if let Some(twin) = data.sources.iter().find(|earlier| earlier.sha256 == source.sha256) {
+        data.notes.push(format!("{name}: left out: a copy of {}, which counts once", twin.file));
+        return Ok(());
+    }
+    data.sources.push(source);
     let file = KeyFile::parse(path, bytes)?;
     let material = file.material(selection)?;
     let Table { axes: [strains, rates, temperatures], stresses } = file.record(material)?.table;
@@ -45,11 +49,21 @@ pub(super) fn read(
                 checked(Rate, "rate", rate)?,
                 strains.iter().zip(row).map(point).collect::<Result<_>>()?,
             );
+            tests.push(Test::named(&curve.label()).with_curve(&curve));
             data.curves.push(Curve { stage: Stage::Finished, ..curve });
         }
     }
     if !material.name.is_empty() {
-        data.material_name.get_or_insert_with(|| material.name.clone());
+        let known = data.material_name.get_or_insert_with(|| material.name.clone());
+        if *known != material.name {
+            return Err(Error::in_file(
+                path,
+                format!(
+                    "it holds `{}`, but the rest of DATA `{known}`; give one material's files",
+                    material.name
+                ),
+            ));
+        }
     }
     Ok(())
 }

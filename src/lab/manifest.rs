@@ -4,7 +4,7 @@ use std::path::Path;
 
 use toml::{Table, Value};
 
-use super::facts::{Facts, Key, key};
+use super::facts::{Facts, Key, cell_text, key};
 use super::grid::{Grid, shown};
 use super::layout::Header;
 use super::limits::MAX_CURVES;
@@ -61,7 +61,18 @@ pub(super) fn index(grid: &Grid, strict: bool) -> Result<Option<Vec<Entry>>> {
         (names > 0 && keys.iter().flatten().count() > names).then(|| Header::at(grid, row))
     };
     let Some(header) = (0..grid.head.len().min(20)).find_map(keyed) else { return Ok(None) };
-    let keys: Vec<Option<Key>> = header.names.iter().map(|name| key(name)).collect();
+    let names = &grid.head[header.row].cells;
+    let keys: Vec<Option<Key>> = header
+        .names
+        .iter()
+        .zip(names)
+        .map(|(with_unit, name)| {
+            key(with_unit)
+                .or_else(|| key(name).filter(|key| !key.is_measured() || name.contains('_')))
+        })
+        .collect();
+    // Only a manifest excludes.
+    let strict = strict || keys.contains(&Some(Key::Exclude));
     let (mut entries, mut seen) = (Vec::new(), std::collections::HashSet::new());
     grid.for_each_row(header.body, |place, cells| {
         let mut entry = Entry { names: Vec::new(), facts: Facts::default() };
@@ -69,14 +80,11 @@ pub(super) fn index(grid: &Grid, strict: bool) -> Result<Option<Vec<Entry>>> {
             cells.iter().map(|cell| cell.trim()).enumerate().filter(|(_, cell)| !cell.is_empty())
         {
             match keys.get(column).copied().flatten() {
-                Some(Key::Name) => {
-                    entry.names.push(cell.strip_prefix('\'').unwrap_or(cell).to_owned())
-                }
+                Some(Key::Name) => entry.names.push(cell_text(cell)),
                 Some(key) => match entry.facts.set(key, cell) {
                     Err(problem)
                         if strict
-                            || matches!(key, Key::Temperature(_) | Key::Rate(_))
-                                && cell.contains(|c: char| c.is_ascii_digit()) =>
+                            || key.is_measured() && cell.contains(|c: char| c.is_ascii_digit()) =>
                     {
                         return Err(grid.error_at(
                             place,
@@ -97,7 +105,9 @@ pub(super) fn index(grid: &Grid, strict: bool) -> Result<Option<Vec<Entry>>> {
     // Names that repeat belong to a table of readings that lacks a column.
     let has_readings =
         header.columns(Quantity::Strain).chain(header.columns(Quantity::Stress)).next().is_some();
-    Ok((!entries.is_empty() && (!has_readings || seen.len() == entries.len())).then_some(entries))
+    Ok((!entries.is_empty()
+        && (seen.len() == entries.len() || !has_readings && 3 * seen.len() > entries.len()))
+    .then_some(entries))
 }
 
 /// A manifest in TOML.

@@ -5,7 +5,9 @@
 
 mod body;
 mod draft;
+mod evidence;
 mod facts;
+mod fixed_width;
 mod geometry;
 mod grid;
 mod groups;
@@ -15,7 +17,10 @@ mod layout;
 mod limits;
 mod listing;
 mod manifest;
+mod materials;
 mod notes;
+mod number;
+mod overrides;
 mod phrases;
 mod settle;
 mod sources;

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::facts::{Degrees, Facts, Key, key};
-use super::grid::number;
 use super::limits::impossible;
+use super::number::number;
 use super::vocabulary::{Quantity, among, simplified, unit_of};
 use crate::curves::TestType;
 
@@ -62,13 +62,24 @@ pub(super) fn read(text: &str) -> Phrase {
             continue;
         };
         let before = found["before"].to_lowercase();
+        let ahead = &text[..whole.start()];
+        // The 12 of `Ti64Al12` is part of a word.
+        if whole.start() > copied && ahead.ends_with(|c: char| c.is_ascii_alphabetic()) {
+            continue;
+        }
+        // A hyphen is a minus only where it joins nothing.
+        let is_negative = before.is_empty()
+            && ahead
+                .strip_suffix(['-', '−'])
+                .is_some_and(|ahead| ahead.is_empty() || ahead.ends_with([' ', '_', '=', '(']));
         // `01` may be a serial number or 0.1.
         let padded =
             digits.starts_with('0') && digits[1..].starts_with(|c: char| c.is_ascii_digit());
         if let Some(symbol) = found.name("degrees").map(|symbol| symbol.as_str()) {
             // `21C` is as likely a specimen.
             let likely = value >= 100.0 || symbol.len() > 1 || value == 20.0 || value == 25.0;
-            if !likely || padded || value > 3500.0 {
+            let value = if is_negative { -value } else { value };
+            if !likely || padded || impossible(Quantity::Temperature, value).is_some() {
                 continue;
             }
             if !is_other_stage(&text[..whole.start() + before.len()]) {
@@ -150,12 +161,12 @@ pub(super) fn read_lines<'a>(
             else {
                 continue;
             };
-            let with_unit = parts
-                .get(index + 2)
-                .filter(|_| matches!(key, Key::Temperature(_) | Key::Rate(_) | Key::Length(..)));
-            let is_rate_of_heating = matches!(key, Key::Rate(_))
-                && with_unit.is_some_and(|unit| among(&simplified(unit), "cs ks mms mmmin"));
-            if !is_rate_of_heating
+            let with_unit = parts.get(index + 2).filter(|_| key.is_measured());
+            let is_other_rate = matches!(key, Key::Rate(_))
+                && with_unit.is_some_and(|unit| {
+                    unit.contains('/') && unit_of(Quantity::Rate, &simplified(unit)).is_none()
+                });
+            if !is_other_rate
                 && with_unit.is_none_or(|unit| {
                     number(unit).is_some() || own.set(key, &format!("{} {unit}", pair[1])).is_err()
                 })
@@ -192,6 +203,8 @@ mod tests {
             ("950 °C, 0,5 1/s", Some(950.0), Some(0.5)),
             ("900-0.001-60%", Some(900.0), Some(0.001)),
             ("AA6082_21C", None, None),
+            ("steel_-196C", Some(-196.0), None),
+            ("Ti64Al12_900C", Some(900.0), None),
             ("800_01", Some(800.0), None),
             ("1200C_1000C_5C/s", None, None),
         ] {

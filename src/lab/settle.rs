@@ -2,9 +2,9 @@
 
 use super::draft::{Channel, Draft};
 use super::facts::{Degrees, Facts};
-use super::vocabulary::{Quantity, Sense, simplified};
-use super::{Notes, ReadSettings, geometry, tidy};
-use crate::curves::{Curve, Stage, TestType};
+use super::vocabulary::{Meaning, PER_CENT, Quantity, Sense, Unit, simplified, unit_of};
+use super::{Notes, ReadSettings, evidence, geometry, tidy};
+use crate::curves::{Curve, Point, Signals, Stage, TestType};
 use crate::numeric::{distinct, quantile, significant};
 
 /// Thermocouples that differ by more than this, in C, disagree.
@@ -23,18 +23,23 @@ pub fn round_temperature(start: f64) -> f64 {
 
 /// The round rate that a test was most likely meant for.
 fn round_rate(rate: f64) -> f64 {
-    let round = significant(rate, 1);
-    if (round / rate - 1.0).abs() < 0.08 { round } else { significant(rate, 2) }
+    let decade = 10f64.powf(rate.log10().floor());
+    let usual = [1.0, 5.0, 10.0].map(|first| (significant(first * decade, 1), 0.15));
+    let mut candidates = usual.into_iter().chain([(significant(rate, 1), 0.08)]);
+    candidates
+        .find(|(round, reach)| (rate / round - 1.0).abs() < *reach)
+        .map_or(significant(rate, 2), |(round, _)| round)
 }
 
-/// The rate through the middle of a test.
+/// The mean rate of a test, without its very start and end.
 fn recorded_rate(curve: &Curve) -> Option<f64> {
-    let [early, late] = [2, 8].map(|tenths| curve.points.len() * tenths / 10);
-    let times = &curve.signals.times;
-    let rate = match (times.get(late), curve.signals.rates.get(early..late)) {
-        (Some(time), _) => {
-            (curve.points[late].strain - curve.points[early].strain) / (time - times[early])
-        }
+    let (points, Signals { times, rates, .. }) = (curve.loading(), &curve.signals);
+    let furthest = points.last()?.strain;
+    let [early, late] =
+        [0.03, 0.97].map(|share| points.iter().position(|point| point.strain >= share * furthest));
+    let (early, late) = (early?, late?);
+    let rate = match (times.get(late), rates.get(early..late)) {
+        (Some(time), _) => (points[late].strain - points[early].strain) / (time - times[early]),
         (None, Some(rates)) if !rates.is_empty() => quantile(rates.iter().copied(), 0.5),
         _ => return None,
     };
@@ -48,6 +53,14 @@ pub fn are_celsius(values: impl Iterator<Item = f64>) -> bool {
     let off_round = values.iter().map(|value| (value - (value / 5.0).round() * 5.0).abs());
     values.is_empty()
         || quantile(off_round, 0.5) < 1.2 && values.iter().all(|&value| value < 1400.0)
+}
+
+/// Whether a test's load is in pounds, so that its temperature may well be in Fahrenheit.
+pub fn is_in_pounds(draft: &Draft, settings: &ReadSettings) -> bool {
+    let Meaning { quantity, unit, .. } = draft.meanings[1];
+    let unit = unit.or(settings.stress_unit.map(|unit| Unit::Scale(unit.in_mpa())));
+    unit.is_some()
+        && ["psi", "ksi", "lbf", "kip"].iter().any(|symbol| unit_of(quantity, symbol) == unit)
 }
 
 /// The temperature that decides a test's label or its correction, if it has no unit.
@@ -111,14 +124,26 @@ pub fn curve(
     settings: &ReadSettings,
     notes: &mut Notes,
 ) -> Result<Curve, String> {
-    let recognised = geometry::recognise(draft);
+    let recognised = evidence::recognise(draft);
     if let (None, Some(kind)) =
         (given.test_type.or(draft.said.stated.test_type), recognised.test_type)
     {
-        notes.add(&draft.origin, format!("force over stress shows a test of type {kind}; the recorded strain and stress are kept"));
+        notes.add(
+            &draft.origin,
+            format!("force over stress shows a test of type {kind}, with true strain and stress"),
+        );
     }
     let shown = Facts { test_type: recognised.test_type, ..Facts::default() };
-    let facts = given.clone().or(&shown).or(&draft.said.stated).or(&recognised);
+    let mut facts = given.clone().or(&shown).or(&draft.said.stated);
+    if facts.test_type != Some(TestType::PlaneStrain) && facts.anvil_width.is_none() {
+        facts.specimen.height = facts.specimen.height.or(facts.length);
+    }
+    let facts = facts.or(&recognised);
+    if let Some(Degrees { value: value @ 1.0..=3.5, .. }) = facts.temperature {
+        return Err(format!(
+            "its temperature reads as {value}, so a point or comma may separate thousands; write it without"
+        ));
+    }
     let (points, test_type) = geometry::true_points(draft, &facts, notes)?;
 
     let mut curve = Curve::new(f64::NAN, f64::NAN, points);
@@ -173,7 +198,7 @@ pub fn curve(
             bare.celsius(settings.temperature_unit)
         }
         (None, None, Some(bare))
-            if draft.name.is_empty() && are_celsius([bare.value].into_iter()) =>
+            if !draft.is_bare_in_file_name && are_celsius([bare.value].into_iter()) =>
         {
             notes.add(&draft.origin, super::CELSIUS_ASSUMED);
             bare.value
@@ -183,7 +208,7 @@ pub fn curve(
                 "the {value} in its name has no unit, and could be Celsius or kelvin; give --temperature-unit K or --temperature-unit C"
             ));
         }
-        (None, None, None) => return Err(missing("temperature", "temperature_C")),
+        (None, None, None) => return Err(missing(draft, "temperature", "temperature_C")),
     };
     curve.rate = match (facts.rate, recorded_rate(&curve), draft.said.bare.rate) {
         (Some(label), ..) => label,
@@ -198,7 +223,7 @@ pub fn curve(
             );
             bare
         }
-        (None, None, None) => return Err(missing("strain rate", "strain_rate_per_s")),
+        (None, None, None) => return Err(missing(draft, "strain rate", "strain_rate_per_s")),
     };
 
     curve.stage = match draft.meanings[0] {
@@ -221,16 +246,32 @@ pub fn curve(
     let loaded: Vec<bool> =
         curve.points.iter().map(|point| point.stress > 0.0 && point.strain >= 0.0).collect();
     curve.retain(|i| loaded[i]);
-    if curve.points.is_empty() {
-        return Err("it has no reading under load; check its columns, or give --exclude".to_owned());
-    }
+    require_likely(draft, &curve, settings)?;
     curve.load_record = curve.recorded_load();
     Ok(curve)
 }
 
-fn missing(what: &str, column: &str) -> String {
+/// Refuses a curve that no test gives, as its numbers are most likely in another unit.
+fn require_likely(draft: &Draft, curve: &Curve, settings: &ReadSettings) -> Result<(), String> {
+    let [across, along] = draft.meanings;
+    let stays_under = |limit: f64, value: fn(&Point) -> f64| {
+        curve.points.iter().all(|point| value(point) < limit)
+    };
+    Err(if curve.points.is_empty() {
+        "it has no reading under load; check its columns, or give --exclude"
+    } else if across.unit == Some(PER_CENT) && stays_under(0.012, |point| point.strain) {
+        "its strain ends near 1 % or below, so it may be a fraction; if so, take % out of the column's name"
+    } else if along.unit.is_none() && settings.stress_unit.is_none() && stays_under(1.2, |point| point.stress) {
+        "its stress has no unit and stays near 1 or below, so it may be in GPa or normalised; give --stress-unit"
+    } else {
+        return Ok(());
+    }
+    .to_owned())
+}
+
+fn missing(Draft { hint, .. }: &Draft, what: &str, column: &str) -> String {
     format!(
-        "nothing gives its {what}. Add a column {column}, put the conditions in the file's name (900C_0.1s-1.csv), \
+        "nothing gives its {what}{hint}. Add a column {column}, put the conditions in the file's name (900C_0.1s-1.csv), \
          or fill in the manifest that `flowstress inspect DATA --write-manifest tests.toml` writes"
     )
 }

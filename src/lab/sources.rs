@@ -8,14 +8,14 @@ use sha2::{Digest, Sha256};
 use super::draft::Draft;
 use super::facts::Facts;
 use super::grid::Grid;
-use super::layout::{self, Content, Context};
+use super::layout::{self, Content};
 use super::manifest::Entry;
 use super::phrases::{self, Phrase};
 use super::{Notes, ReadSettings, has_ending, workbook};
 use crate::curves::Source;
 use crate::{Error, Result, files};
 
-const WORKBOOKS: [&str; 4] = ["xlsx", "xlsm", "xls", "ods"];
+const WORKBOOKS: [&str; 5] = ["xlsx", "xlsm", "xlsb", "xls", "ods"];
 /// With the workbooks' and Gleeble's d01 to d99, the endings of the files that are read from a folder.
 const TEXTS: [&str; 9] = ["csv", "tsv", "txt", "dat", "asc", "prn", "tra", "key", "toml"];
 /// How many levels of folders within a folder are read.
@@ -70,13 +70,21 @@ fn walk(
     Ok(())
 }
 
+/// The paths that a pattern with `*` and `?` stands for, in any letter case.
+fn matching(pattern: &str) -> Vec<PathBuf> {
+    let options = glob::MatchOptions { case_sensitive: false, ..glob::MatchOptions::new() };
+    let paths =
+        glob::glob_with(&pattern.replace('[', "[[]"), options).into_iter().flatten().flatten();
+    paths.filter(|path| !is_hidden(path)).collect()
+}
+
 pub fn inputs(paths: &[impl AsRef<Path>], notes: &mut Notes) -> Result<Vec<Input>> {
     let mut found = Vec::new();
     for given in paths.iter().map(AsRef::as_ref) {
         // Windows leaves wildcards to the program.
         let pattern = given.to_str().filter(|text| text.contains(['*', '?']) && !given.exists());
         let expanded: Vec<PathBuf> = match pattern {
-            Some(pattern) => glob::glob(pattern).into_iter().flatten().flatten().collect(),
+            Some(pattern) => matching(pattern),
             None => vec![given.to_owned()],
         };
         if expanded.is_empty() {
@@ -91,6 +99,17 @@ pub fn inputs(paths: &[impl AsRef<Path>], notes: &mut Notes) -> Result<Vec<Input
                     String::new()
                 };
                 walk(&path, &prefix, 0, &mut found, notes)?;
+                // Beside measurements, a keyword file is most likely an export of their own model.
+                if found[before..].iter().any(|input| !has_ending(&input.path, &["key", "toml"])) {
+                    for export in
+                        found.extract_if(before.., |input| has_ending(&input.path, &["key"]))
+                    {
+                        notes.add(
+                            &export.name,
+                            "skipped, as a keyword file among tables is read only if it is named",
+                        );
+                    }
+                }
                 if found.len() == before {
                     return Err(Error::in_file(
                         &path,
@@ -122,7 +141,7 @@ impl Input {
     }
 
     /// What the names of the file and its folders say.
-    fn phrase(&self) -> Phrase {
+    pub fn phrase(&self) -> Phrase {
         let stem = self
             .name
             .rsplit_once('.')
@@ -168,7 +187,7 @@ impl Input {
             sheets.push((
                 grid.sheet.clone(),
                 has_header,
-                layout::read(Context { grid, settings, file: &self.name, said, notes }),
+                layout::read(grid, &self.name, said, settings, notes),
             ));
         })?;
         let (mut tables, mut entries, mut form) = (Vec::new(), Vec::new(), Facts::default());
@@ -211,6 +230,7 @@ impl Input {
                     Facts { temperature: None, rate: None, ..form.clone() }
                 };
                 test.said.stated = test.said.stated.clone().or(&shared);
+                test.is_bare_in_file_name = test.said.bare.temperature == named.bare.temperature;
                 if test.name.is_empty() && (is_only_test || test.is_record) {
                     test.name.clone_from(if is_alone { &test.file } else { &test.origin });
                 }

@@ -1,6 +1,5 @@
 //! Reads all of DATA, and accounts for every test in it.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -9,87 +8,20 @@ use super::draft::Draft;
 use super::facts::Facts;
 use super::groups::{self, Member};
 use super::limits::MAX_CURVES;
-use super::manifest::{self, Entry};
+use super::overrides::{self, Overrides};
 use super::sources::{self, Input};
-use super::{CELSIUS_ASSUMED, Notes, ReadSettings, Survey, Test, has_ending, key, settle};
-use crate::curves::{Dataset, condition_label, numbered};
+use super::{
+    CELSIUS_ASSUMED, Notes, ReadSettings, Survey, Test, has_ending, key, materials, settle,
+};
+use crate::curves::{condition_label, numbered};
 use crate::error::require;
 use crate::{Error, Result, files};
-
-/// What the user says, in manifests and options.
-#[derive(Default)]
-struct Word {
-    /// These must each be about some test.
-    entries: Vec<(String, Entry)>,
-    common: Facts,
-    /// Rows of the lab's index sheets, which may list tests that are kept elsewhere.
-    index: Vec<Entry>,
-}
-
-impl Word {
-    fn about(&self, names: &[&str]) -> Facts {
-        let entries = self.entries.iter().rev().map(|(_, entry)| entry);
-        let merge = |facts: Facts, entry: &Entry| facts.or(&entry.facts);
-        let own = entries.filter(|entry| entry.is_about(names)).fold(Facts::default(), merge);
-        self.index.iter().filter(|entry| entry.is_about(names)).fold(own.or(&self.common), merge)
-    }
-}
-
-fn read_manifests(
-    inputs: &mut Vec<Input>,
-    settings: &mut ReadSettings,
-    data: &mut Dataset,
-    notes: &mut Notes,
-) -> Result<Word> {
-    let chosen = match &settings.manifest {
-        Some(path) => sources::inputs(&[path], notes)?,
-        None => Vec::new(),
-    };
-    let same = |a: &Input, b: &Input| {
-        std::fs::canonicalize(&a.path).ok() == std::fs::canonicalize(&b.path).ok()
-    };
-    inputs.retain(|input| !chosen.iter().any(|manifest| same(input, manifest)));
-    let found: Vec<Input> =
-        inputs.extract_if(.., |input| has_ending(&input.path, &["toml"])).collect();
-    let mut word = Word::default();
-    for input in if chosen.is_empty() { found } else { chosen } {
-        let bytes = files::read(&input.path)?;
-        let mut entries = Vec::new();
-        if has_ending(&input.path, &["toml"]) {
-            let manifest = manifest::read_toml(&input.path, &bytes, settings)?;
-            (word.common, entries) = (manifest.common.or(&word.common), manifest.entries);
-            word.entries.extend(entries.into_iter().map(|entry| (input.name.clone(), entry)));
-        } else {
-            let mut sheets = Vec::new();
-            input.for_each_grid(&bytes, |grid| {
-                sheets.push(manifest::index(grid, grid.sheet.is_empty()))
-            })?;
-            for sheet in sheets {
-                entries.extend(sheet?.into_iter().flatten());
-            }
-            if entries.is_empty() {
-                return Err(Error::in_file(
-                    &input.path,
-                    "it is no manifest; it needs a column `name` or `file`, and another such as temperature_C",
-                ));
-            }
-            word.index.extend(entries);
-        }
-        notes.add(&input.name, "read as a manifest");
-        data.sources.push(input.source(&bytes));
-    }
-    for pattern in &settings.exclude {
-        let facts = Facts { exclude: Some("--exclude".to_owned()), ..Facts::default() };
-        word.entries.push(("--exclude".to_owned(), Entry { names: vec![pattern.clone()], facts }));
-    }
-    Ok(word)
-}
 
 /// Reads the tables side by side, and takes them in their order.
 fn read_tables(
     inputs: &[&Input],
     settings: &ReadSettings,
-    word: &mut Word,
+    overrides: &mut Overrides,
     survey: &mut Survey,
     notes: &mut Notes,
 ) -> Result<Vec<Draft>> {
@@ -99,7 +31,7 @@ fn read_tables(
         Ok((input.source(&bytes), content, notes))
     };
     let outcomes: Vec<Result<_>> = inputs.par_iter().map(read).collect();
-    let (mut drafts, mut failures) = (Vec::new(), Vec::new());
+    let (mut drafts, mut failures, mut seen) = (Vec::new(), Vec::new(), Vec::new());
     for (input, outcome) in inputs.iter().zip(outcomes) {
         let (source, (tests, entries), own) = match outcome {
             Ok(read) => read,
@@ -108,16 +40,21 @@ fn read_tables(
                 continue;
             }
         };
-        if let Some(twin) =
-            survey.data.sources.iter().find(|earlier| earlier.sha256 == source.sha256)
+        // Under other conditions, a copy is for screening to report.
+        let (named, given) = (input.phrase(), overrides.about(&[&input.name]));
+        let identity = (
+            source.sha256.clone(),
+            [named.stated, named.bare, given]
+                .map(|facts| (facts.temperature, facts.rate, facts.exclude)),
+        );
+        if let Some((_, twin)) =
+            seen.iter().find(|(earlier, _)| *earlier == identity && tests.len() > 1)
         {
-            notes.add(&input.name, format!("it is a copy of {}, and counts once", twin.file));
-            survey.tests.push(Test {
-                excluded: Some(format!("a copy of {}", twin.file)),
-                ..Test::named(&input.name)
-            });
+            let excluded = Some(format!("a copy of {twin}, which counts once"));
+            survey.tests.push(Test { excluded, ..Test::named(&input.name) });
             continue;
         }
+        seen.push((identity, &input.name));
         notes.extend(own);
         if !entries.is_empty() {
             notes.add(&input.name, "read as an index of the tests");
@@ -125,24 +62,34 @@ fn read_tables(
         if !entries.is_empty() || !tests.is_empty() {
             survey.data.sources.push(source);
         }
-        word.index.extend(entries);
+        overrides.index.extend(entries);
         drafts.extend(tests);
     }
     // A file that is left out need not be readable.
     for (input, failure) in failures {
-        let excluded = Some(word.about(&[&input.name]).exclude.ok_or(failure)?);
+        let failure = match failure {
+            Error::Input { path, line, problem } if !input.is_named => Error::Input {
+                path,
+                line,
+                problem: format!("{problem}; or leave the file out with --exclude"),
+            },
+            other => other,
+        };
+        let excluded = Some(overrides.about(&[&input.name]).exclude.ok_or(failure)?);
         survey.tests.push(Test { excluded, ..Test::named(&input.name) });
     }
     Ok(drafts)
 }
 
-/// Bare numbers that run 1, 2, 3 are repeats as likely as rates.
+/// In names of files, whole numbers such as 1, 2, 3 or 60 are repeats or reductions as likely as rates.
 fn distrust_counting(drafts: &mut [Draft]) {
-    let mut rates = drafts.iter().filter_map(|draft| draft.said.bare.rate);
-    if rates.all(|rate| rate.fract() == 0.0 && rate < 10.0) {
+    let rates: Vec<f64> = drafts.iter().filter_map(|draft| draft.said.bare.rate).collect();
+    let by_decades =
+        rates.iter().all(|rate| [1.0, 10.0, 100.0].contains(rate)) && rates.contains(&10.0);
+    if rates.iter().all(|rate| rate.fract() == 0.0) && !by_decades {
         drafts
             .iter_mut()
-            .filter(|draft| !draft.name.is_empty())
+            .filter(|draft| !draft.is_collected)
             .for_each(|draft| draft.said.bare.rate = None);
     }
 }
@@ -168,24 +115,22 @@ fn provisional_name(draft: &Draft, settings: &ReadSettings) -> String {
 
 fn settle_all(
     mut drafts: Vec<Draft>,
-    word: &Word,
+    overrides: &Overrides,
     settings: &ReadSettings,
     survey: &mut Survey,
     notes: &mut Notes,
 ) -> Result<Vec<Member>> {
     distrust_counting(&mut drafts);
     let names = numbered(drafts.iter().map(|draft| provisional_name(draft, settings)));
-    let aliases =
-        |index: usize| [names[index].as_str(), &drafts[index].file, &drafts[index].origin];
-    for (source, entry) in &word.entries {
-        require!(
-            (0..drafts.len()).any(|index| entry.is_about(&aliases(index)))
-                || survey.tests.iter().any(|test| entry.is_about(&[&test.name])),
-            "{source} names `{}`, which is no test or file of DATA; `flowstress inspect` lists their names",
-            entry.names[0]
-        );
-    }
-    let given: Vec<Facts> = (0..drafts.len()).map(|index| word.about(&aliases(index))).collect();
+    let aliases = |index: usize| {
+        let Draft { file, origin, sheet, .. } = &drafts[index];
+        [names[index].as_str(), file, origin, sheet]
+    };
+    let unread = survey.tests.iter().map(|test| test.name.as_str());
+    overrides
+        .require_known(&(0..drafts.len()).flat_map(aliases).chain(unread).collect::<Vec<_>>())?;
+    let given: Vec<Facts> =
+        (0..drafts.len()).map(|index| overrides.about(&aliases(index))).collect();
     let unitless: Vec<Option<f64>> = drafts
         .iter()
         .zip(&given)
@@ -212,12 +157,21 @@ fn settle_all(
         };
         let outcome = match unitless {
             _ if test.excluded.is_some() => None,
-            Some(value) if in_doubt => Some(Err(format!(
-                "its temperature {value} has no unit, and could be Celsius, kelvin or Fahrenheit; give --temperature-unit C, K or F"
-            ))),
+            Some(value)
+                if in_doubt
+                    || settings.temperature_unit.is_none()
+                        && settle::is_in_pounds(&draft, settings) =>
+            {
+                Some(Err(format!(
+                    "its temperature {value} has no unit, and could be Celsius, kelvin or Fahrenheit; give --temperature-unit C, K or F"
+                )))
+            }
             _ => Some(settle::curve(&draft, &given, settings, notes)),
         };
-        if unitless.is_some() && settings.temperature_unit.is_none() {
+        if unitless.is_some()
+            && settings.temperature_unit.is_none()
+            && matches!(outcome, Some(Ok(_)))
+        {
             notes.add(&draft.origin, CELSIUS_ASSUMED);
         }
         match outcome {
@@ -242,42 +196,6 @@ fn settle_all(
         survey.tests.push(test);
     }
     Ok(members)
-}
-
-/// Keeps the chosen material, or lists them all if there are several and none is chosen.
-fn select_material(
-    members: &mut Vec<Member>,
-    wanted: Option<&str>,
-    survey: &mut Survey,
-) -> Result<()> {
-    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-    for member in members.iter() {
-        survey.tests[member.index].material.clone_from(&member.material);
-        member.material.iter().for_each(|name| *counts.entry(name.clone()).or_default() += 1);
-    }
-    let is = |name: &str, wanted: &str| name.trim().eq_ignore_ascii_case(wanted.trim());
-    let listed = counts
-        .iter()
-        .map(|(name, count)| format!("`{name}` ({count} tests)"))
-        .collect::<Vec<_>>()
-        .join(", ");
-    let several = counts.keys().any(|name| counts.keys().any(|other| !is(name, other)));
-    match wanted {
-        Some(wanted) if counts.keys().any(|name| is(name, wanted)) => {
-            for other in members.extract_if(.., |member| !member.material.as_ref().is_some_and(|name| is(name, wanted))) {
-                survey.tests[other.index].excluded = Some("not the chosen material".to_owned());
-            }
-        }
-        Some(wanted) if several && is(wanted, "all") => {}
-        Some(wanted) if counts.is_empty() => return Err(Error::Request(format!("--material is `{wanted}`, but DATA holds one unnamed material; leave it out, or name the model with --name"))),
-        Some(wanted) => return Err(Error::Request(format!("--material is `{wanted}`, but DATA holds {listed}; choose one of those"))),
-        None if several => survey.doubts.push(Error::Request(format!(
-            "DATA holds several materials, by their labels or because their stresses disagree throughout: {listed}. \
-             Choose one with --material NAME, or give --material all if they are one"
-        ))),
-        None => {}
-    }
-    Ok(())
 }
 
 fn refuse_unused(settings: &ReadSettings, notes: &Notes) -> Result<()> {
@@ -324,8 +242,8 @@ pub fn survey(paths: &[impl AsRef<Path>], options: &ReadSettings) -> Result<Surv
     let (mut survey, mut notes, mut settings) =
         (Survey::default(), Notes::default(), options.clone());
     let mut inputs = sources::inputs(paths, &mut notes)?;
-    let mut word = read_manifests(&mut inputs, &mut settings, &mut survey.data, &mut notes)?;
-    word.common = options.facts()?.or(&word.common);
+    let mut overrides = overrides::read(&mut inputs, &mut settings, &mut survey.data, &mut notes)?;
+    overrides.common = options.facts()?.or(&overrides.common);
     let (keyword_files, tables): (Vec<&Input>, Vec<&Input>) =
         inputs.iter().partition(|input| has_ending(&input.path, &["key"]));
     require!(
@@ -337,13 +255,20 @@ pub fn survey(paths: &[impl AsRef<Path>], options: &ReadSettings) -> Result<Surv
         "--test-type and --specimen apply to tests, and DATA has only .KEY tables; leave them out"
     );
 
-    let drafts = read_tables(&tables, &settings, &mut word, &mut survey, &mut notes)?;
+    // A keyword file is no test, but may be excluded like one.
+    survey.tests.extend(keyword_files.iter().filter_map(|input| {
+        Some(Test {
+            excluded: Some(overrides.about(&[&input.name]).exclude?),
+            ..Test::named(&input.name)
+        })
+    }));
+    let drafts = read_tables(&tables, &settings, &mut overrides, &mut survey, &mut notes)?;
     require!(
         drafts.len() <= MAX_CURVES,
         "DATA is over the limit of {MAX_CURVES} tests; thin it out"
     );
     let drafts = groups::join_fragments(drafts, &mut notes);
-    let mut members = settle_all(drafts, &word, &settings, &mut survey, &mut notes)?;
+    let mut members = settle_all(drafts, &overrides, &settings, &mut survey, &mut notes)?;
     // One order, so that the model does not depend on that of the files or their rows.
     members.sort_by(|a, b| {
         a.curve
@@ -357,38 +282,15 @@ pub fn survey(paths: &[impl AsRef<Path>], options: &ReadSettings) -> Result<Surv
     }
     if survey.doubts.is_empty() {
         refuse_unused(options, &notes)?;
-        let labelled = members.iter().any(|member| member.material.is_some());
-        groups::label_by_disagreement(&mut members);
-        select_material(
-            &mut members,
-            settings.key.material.as_deref().filter(|_| keyword_files.is_empty()),
-            &mut survey,
-        )?;
-        let first = members.first().and_then(|member| member.material.clone());
-        survey.data.material_name = first.filter(|name| {
-            labelled && members.iter().all(|member| member.material.as_ref() == Some(name))
-        });
+        let wanted = settings.key.material.as_deref().filter(|_| keyword_files.is_empty());
+        materials::select(&mut members, wanted, &mut survey)?;
     }
     survey.data.curves = members.into_iter().map(|member| member.curve).collect();
 
-    for input in keyword_files {
-        let bytes = files::read(&input.path)?;
-        let source = input.source(&bytes);
-        if let Some(reason) = word.about(&[&input.name]).exclude {
-            notes.add(&input.name, format!("left out: {reason}"));
-        } else if let Some(twin) =
-            survey.data.sources.iter().find(|earlier| earlier.sha256 == source.sha256)
-        {
-            notes.add(&input.name, format!("it is a copy of {}, and counts once", twin.file));
-        } else {
-            let before = survey.data.curves.len();
-            key::read(input, bytes, &settings.key, &mut survey.data)?;
-            let listed = survey.data.curves[before..]
-                .iter()
-                .map(|curve| Test::named(&curve.label()).with_curve(curve));
-            survey.tests.extend(listed);
-            survey.data.sources.push(source);
-        }
+    for input in
+        keyword_files.iter().filter(|input| overrides.about(&[&input.name]).exclude.is_none())
+    {
+        key::read(input, &settings.key, &mut survey)?;
     }
     survey
         .data
@@ -397,7 +299,6 @@ pub fn survey(paths: &[impl AsRef<Path>], options: &ReadSettings) -> Result<Surv
     for test in &survey.tests {
         test.excluded
             .iter()
-            .filter(|reason| !reason.starts_with("a copy of"))
             .for_each(|reason| notes.add(&test.name, format!("left out: {reason}")));
     }
     survey.data.notes.extend(notes.into_lines());

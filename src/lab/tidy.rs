@@ -5,8 +5,9 @@ use std::path::Path;
 
 use super::body::{Body, Wanted};
 use super::facts::{Degrees, scale};
-use super::grid::{Grid, number, shown};
+use super::grid::{Grid, shown};
 use super::layout::{Header, headers};
+use super::number::number;
 use super::vocabulary::{Meaning, Quantity};
 use crate::curves::{Curve, Dataset, Stage, test_names};
 use crate::{Result, files};

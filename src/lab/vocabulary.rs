@@ -1,5 +1,7 @@
 //! The one vocabulary of column names and units.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::units::{StressUnit, TemperatureUnit};
 
 /// What a column can hold.
@@ -19,6 +21,8 @@ pub enum Quantity {
 /// What a name says beyond its quantity. Where columns compete, the greatest wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sense {
+    /// `Compressive stress`: what universal testing machines call nominal values.
+    Doubtful,
     /// Engineering strain or stress, or a temperature or rate as it was set.
     Nominal,
     Unstated,
@@ -45,78 +49,91 @@ pub struct Meaning {
 }
 
 use Quantity::{Force, Rate, Strain, Stress, Stroke, Temperature, Time, Torque, Twist};
-use Sense::{Nominal, Plastic, True, Unstated};
+use Sense::{Doubtful, Nominal, Plastic, True, Unstated};
 
 /// Names as [`simplified`] leaves them.
 const NAMES: &[(Quantity, Sense, &str)] = &[
-    (Time, Unstated, "time zeit t 时间"),
-    (Temperature, Unstated, "temperature temperatur temp t 温度"),
+    (Time, Unstated, "time zeit t 时间 時間"),
+    (Temperature, Unstated, "temperature temperatur temp t 温度 溫度"),
     (Temperature, True, "tc tem thermocouple thermoelement pyrometer 热电偶"),
     (Temperature, Nominal, "ptemp"),
-    (
-        Rate,
-        Unstated,
-        "strainrate rate sr epsdot epsilondot edot epsrate phip phidot phipunkt dehnrate dehnungsrate dehngeschwindigkeit umformgeschwindigkeit formanderungsgeschwindigkeit 应变速率 应变率 变形速率",
-    ),
+    (Rate, Unstated, "strainrate rate sr epsdot epsilondot edot epsrate doteps dotepsilon"),
+    (Rate, Unstated, "phip phidot phipunkt dehnrate dehnungsrate dehngeschwindigkeit umformrate"),
+    (Rate, Unstated, "umformgeschwindigkeit formanderungsgeschwindigkeit dehnungsgeschwindigkeit"),
+    (Rate, Unstated, "应变速率 应变率 变形速率 應變速率 ひずみ速度"),
     (Rate, True, "phi*"),
-    (Strain, Unstated, "strain eps epsilon dehnung stauchung 应变"),
+    (Strain, Unstated, "strain eps epsilon dehnung stauchung 应变 應變 ひずみ"),
     (Strain, True, "phi umformgrad logstrain logarithmicstrain"),
     (Strain, Plastic, "peeq epsp"),
-    (Stress, Unstated, "stress sigma spannung 应力"),
-    (Stress, True, "flowstress kf fliessspannung fliesspannung fliessspannungkf 流变应力 流动应力"),
-    (Force, Unstated, "force load kraft standardkraft standardforce f 力 载荷 负荷 压力"),
-    (
-        Stroke,
-        Unstated,
-        "stroke displacement disp position travel crosshead extension elongation weg standardweg hub 位移 行程",
-    ),
+    (Stress, Unstated, "stress sigma spannung 应力 應力 応力"),
+    (Stress, True, "flowstress kf fliessspannung fliesspannung 流变应力 流动应力 变形抗力"),
+    (Force, Unstated, "force load kraft standardkraft standardforce f 力 载荷 负荷 压力 荷重"),
+    (Stroke, Unstated, "stroke displacement disp position travel crosshead extension elongation"),
+    (Stroke, Unstated, "weg standardweg standardtravel traversenweg hub 位移 行程 変位"),
     (Stroke, True, "jaw lgauge dl langenanderung"),
     (Torque, Unstated, "torque drehmoment 扭矩"),
-    (
-        Twist,
-        Unstated,
-        "twist twistangle angleoftwist torsion revolutions drehwinkel verdrehung 扭转角 转角",
-    ),
+    (Twist, Unstated, "twist twistangle angleoftwist torsion revolutions drehwinkel 扭转角 转角"),
+];
+
+/// Names whose unit overrules them: a force in MPa is a nominal stress, and a strain in mm a stroke.
+const BY_UNIT: &[(Quantity, Sense, &str)] = &[
+    (Stress, Nominal, "standardkraft standardforce kraft force"),
+    (Strain, Nominal, "standardweg standardtravel elongation reduction"),
+    (Stroke, Unstated, "stauchung dehnung deformation verformung compression 变形"),
 ];
 
 /// Words that may stand before or after a name.
 const QUALIFIERS: &[(Sense, &str)] = &[
-    (Plastic, "plastic plastische plast 塑性"),
-    (
-        True,
-        "true wahre wahrer equivalent effective vonmises mises vergleichs measured actual ist 真实 真 等效 实测",
-    ),
-    (
-        Nominal,
-        "engineering eng nominal technische nenn setpoint set soll target intended programmed 工程 名义 设定",
-    ),
+    (Plastic, "plastic plastische plastischer plast 塑性"),
+    (True, "true wahrer wahre equivalent effective vonmises mises vergleichs measured actual ist"),
+    (True, "真实 真 等效 实测"),
+    (Nominal, "engineering eng nominal nominelle technische nenn 工程 名义 公称"),
+    (Nominal, "setpoint set soll target intended programmed 设定"),
+    (Doubtful, "compressive tensile druck zug"),
     (
         Unstated,
-        "deformation deform def testing test forming umform pruf versuchs compressive compression axial total specimen sample proben 变形 试验 实验 压缩",
+        "deformation deform def testing test forming compression axial total running elapsed",
     ),
+    (Unstated, "specimen sample umform pruef pruf versuchs proben 变形 试验 实验 压缩 试样"),
 ];
+/// What may follow a name without changing it: its symbol, or the gauge that it came from.
+fn afterwords(quantity: Quantity) -> &'static str {
+    match quantity {
+        Time | Temperature => "t",
+        Rate => "epsdot phidot phip",
+        Strain => "eps phi extension displacement",
+        Stress => "kf sigma",
+        Force => "f",
+        Stroke => "s dl",
+        Torque | Twist => "m",
+    }
+}
+
+/// Whether a title or a file's name speaks of nominal stress or strain.
+pub fn mentions_nominal(text: &str) -> bool {
+    let phrases =
+        "engineeringstr engstr nominalstr technischespannung technischedehnung 工程应 名义应";
+    let plain = simplified(&text.chars().take(400).collect::<String>());
+    phrases.split(' ').any(|phrase| plain.contains(phrase))
+}
 
 /// Lower case, without the spaces and marks that people vary, and with symbols spelled out.
 pub fn simplified(name: &str) -> String {
     let mut plain = String::new();
-    for c in name.chars().flat_map(char::to_lowercase) {
+    // Normalising would make letters of the first, and a space of the second.
+    let name = name.replace('º', "°").replace('˙', "\u{307}");
+    for c in name.nfkc().flat_map(char::to_lowercase) {
         match c {
-            'ε' | 'ϵ' => plain.push_str("eps"),
+            'ε' => plain.push_str("eps"),
             'σ' => plain.push_str("sigma"),
-            'φ' | 'ϕ' => plain.push_str("phi"),
-            '\u{307}' | '\u{358}' | '˙' => plain.push_str("dot"),
+            'φ' => plain.push_str("phi"),
+            '\u{307}' | '\u{358}' => plain.push_str("dot"),
+            'ė' => plain.push_str("edot"),
             'ß' => plain.push_str("ss"),
             'ä' => plain.push('a'),
-            'ü' => plain.push('u'),
-            'µ' | 'μ' => plain.push('u'),
-            '℃' => plain.push('c'),
-            '℉' => plain.push('f'),
-            '％' => plain.push('%'),
-            '¹' => plain.push('1'),
-            '²' => plain.push('2'),
+            'ü' | 'μ' => plain.push('u'),
             // A dilatometer's way to write a dot over phi.
             '°' if plain == "phi" => plain.push('p'),
-            'º' => {}
             _ if c.is_alphanumeric() || c == '%' || c == '*' => plain.push(c),
             _ => {}
         }
@@ -133,7 +150,7 @@ pub fn among(word: &str, words: &str) -> bool {
 pub fn unit_of(quantity: Quantity, symbol: &str) -> Option<Unit> {
     let degrees = |unit| Some(Unit::Degrees(unit));
     Some(Unit::Scale(match (quantity, symbol) {
-        (Temperature, "c" | "degc" | "oc" | "celsius" | "degreesc" | "gradc") => {
+        (Temperature, "c" | "degc" | "oc" | "celsius" | "degreesc" | "gradc" | "摄氏度") => {
             return degrees(TemperatureUnit::Celsius);
         }
         (Temperature, "k" | "kelvin" | "degk") => return degrees(TemperatureUnit::Kelvin),
@@ -141,8 +158,9 @@ pub fn unit_of(quantity: Quantity, symbol: &str) -> Option<Unit> {
         (Rate, "s" | "1s" | "s1" | "pers" | "sec" | "1sec" | "sec1" | "persec" | "persecond") => {
             1.0
         }
-        (Rate, "1min" | "min1" | "permin") => 1.0 / 60.0,
-        (Strain, "1" | "mmmm" | "mm" | "inin") => 1.0,
+        (Rate, "min" | "1min" | "min1" | "permin") => 1.0 / 60.0,
+        (Rate, "%s" | "%sec") => 0.01,
+        (Strain, "1" | "mmmm" | "inin") => 1.0,
         (Strain, "%" | "percent" | "pct") => 0.01,
         (Stress, "nmm2" | "mnm2") => 1.0,
         (Stress, "nm2") => 1e-6,
@@ -153,6 +171,8 @@ pub fn unit_of(quantity: Quantity, symbol: &str) -> Option<Unit> {
         (Time, "min") => 60.0,
         (Force, "kn") | (Stroke, "m") => 1e3,
         (Force, "lbf" | "lb" | "lbs") => 4.4482216152605,
+        (Force, "dan") => 10.0,
+        (Force, "tf" | "tonf") => 9806.65,
         (Force, "kip") => 4448.2216152605,
         (Stroke, "cm") => 10.0,
         (Stroke, "in" | "inch") => 25.4,
@@ -177,43 +197,69 @@ fn unqualified<'a>(mut text: &'a str, sense: &mut Option<Sense>) -> &'a str {
     text
 }
 
+/// What follows a name: the sense that it adds, and the unit. `None` if any of it is not known.
+fn ending(quantity: Quantity, name: &str, text: &str) -> Option<(Option<Sense>, Option<Unit>)> {
+    let mut said = None;
+
+    let mut rest = unqualified(text, &mut said);
+    if name.starts_with("phi") {
+        // From the die's travel, as against the laser's diameter.
+        rest = rest.strip_prefix('d').unwrap_or(rest);
+    }
+    let unit = |text: &str| match text {
+        "" => Some(None),
+        _ => unit_of(quantity, text)
+            .or_else(|| unit_of(quantity, text.strip_prefix("in")?))
+            .map(Some),
+    };
+    if let Some(unit) = unit(rest) {
+        return Some((said, unit));
+    }
+    // A numbered channel. Numbered strains and stresses are tests side by side.
+    let unit = unit(rest.strip_prefix(|c: char| c.is_ascii_digit())?)?;
+    match quantity {
+        Temperature => Some((said.or(Some(True)), unit)),
+        Rate | Stress => None,
+        _ => unit.map(|unit| (said, Some(unit))),
+    }
+}
+
 /// What a header cell means. A name with a unit that is not known means nothing.
 pub fn meaning(cell: &str) -> Option<Meaning> {
-    // `1/T` and `-stress` are not what their letters say.
-    if cell.len() > 120 || cell.starts_with(|c: char| c.is_ascii_digit()) {
+    // `1/T` is not what its letters say.
+    if cell.is_empty() || cell.len() > 120 || cell.starts_with(|c: char| c.is_ascii_digit()) {
         return None;
     }
     let plain = simplified(cell);
-    let mut said = None;
-    let texts = [(plain.as_str(), None), (unqualified(&plain, &mut said), said)];
-    let read = |quantity, implied, name: &str, (text, mut said): (&str, Option<Sense>)| {
-        let mut rest = unqualified(text.strip_prefix(name)?, &mut said);
-        if quantity == Temperature && rest.starts_with(|c: char| c.is_ascii_digit()) {
-            // A numbered channel.
-            (rest, said) = (&rest[1..], said.or(Some(True)));
-        }
-        if name.starts_with("phi") && rest.starts_with('d') {
-            // From the die's travel, as against the laser's diameter.
-            rest = &rest[1..];
-        }
-        let unit = match rest {
-            "" => None,
-            _ => Some(
-                unit_of(quantity, rest).or_else(|| unit_of(quantity, rest.strip_prefix("in")?))?,
-            ),
-        };
+    let mut before = None;
+    let texts = [(plain.as_str(), None), (unqualified(&plain, &mut before), before)];
+    let read = |quantity, implied, name: &str, (text, before): (&str, Option<Sense>)| {
+        let rest = text.strip_prefix(name)?;
+        let shortened = afterwords(quantity).split(' ').filter_map(|word| rest.strip_prefix(word));
+        let (after, unit) =
+            [rest].into_iter().chain(shortened).find_map(|rest| ending(quantity, name, rest))?;
+        let is_open = implied == Unstated && matches!(quantity, Strain | Stress);
+        let sense =
+            before.max(after).filter(|&said| said != Doubtful || is_open).unwrap_or(implied);
         let lone_letter = name.len() == 1 && unit.is_none();
         (!lone_letter || quantity == Temperature && cell.contains('T')).then_some(Meaning {
             quantity,
-            sense: said.unwrap_or(implied),
+            sense,
             unit,
         })
     };
-    NAMES.iter().find_map(|&(quantity, implied, names)| {
-        names
-            .split(' ')
-            .find_map(|name| texts.into_iter().find_map(|text| read(quantity, implied, name, text)))
-    })
+    let find = |table: &[(Quantity, Sense, &str)]| {
+        table.iter().find_map(|&(quantity, implied, names)| {
+            names.split(' ').find_map(|name| {
+                texts.into_iter().find_map(|text| read(quantity, implied, name, text))
+            })
+        })
+    };
+    // Without its slash, metres per metre would pass for millimetres.
+    let ratio = || meaning(&cell.replace("m/m", "1")).filter(|found| found.quantity == Strain);
+    find(NAMES)
+        .or_else(|| cell.contains("m/m").then(ratio)?)
+        .or_else(|| find(BY_UNIT).filter(|found| found.unit.is_some()))
 }
 
 /// The meaning of a name that carries its test's conditions, such as `Stress-900-0.1`, and the rest of it.
@@ -235,7 +281,8 @@ pub fn meaning_within(cell: &str) -> Option<(Meaning, String)> {
         // What is left must not hide a unit or another quantity, as in `Strain rate 2` or `Stress (ksi)`.
         let hides = |word: &str| {
             let plain = simplified(word);
-            unit_of(Stress, &plain).is_some() || among(&plain, "% eng engineering nominal")
+            unit_of(Stress, &plain).is_some()
+                || among(&plain, "% eng engineering nominal rate error std sd predicted fit model")
         };
         (!rest.split([' ', '_', '-', '(']).any(hides)).then(|| (found, rest.trim().to_owned()))
     })
@@ -269,6 +316,13 @@ mod tests {
             ("True plastic strain", Strain, Plastic, None),
             ("Fließspannung in N/mm²", Stress, True, Some(Unit::Scale(1.0))),
             ("真应力/GPa", Stress, True, Some(Unit::Scale(1e3))),
+            ("温度（℃）", Temperature, Unstated, Some(Unit::Degrees(TemperatureUnit::Celsius))),
+            ("Compressive strain (Extension) (%)", Strain, Doubtful, Some(PER_CENT)),
+            ("Compressive true stress", Stress, True, None),
+            ("Kraft F [kN]", Force, Unstated, Some(Unit::Scale(1e3))),
+            ("Standardkraft MPa", Stress, Nominal, Some(Unit::Scale(1.0))),
+            ("Stauchung mm", Stroke, Unstated, Some(Unit::Scale(1.0))),
+            ("Dehnung (m/m)", Strain, Unstated, Some(Unit::Scale(1.0))),
         ] {
             assert_eq!(meaning(cell), Some(Meaning { quantity, sense, unit }), "{cell}");
         }

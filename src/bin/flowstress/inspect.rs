@@ -14,6 +14,9 @@ use serde::Serialize;
 use crate::data_options::DataOptions;
 use crate::output::{self, row};
 
+/// A folder's files usually share their doubt.
+const SHOWN_DOUBTS: usize = 5;
+
 /// Show what was read, inferred, corrected and flagged, without fitting
 #[derive(Args)]
 #[command(
@@ -170,7 +173,11 @@ impl Display for Summary<'_> {
                 counted(self.sources.len(), "file")
             ),
         )?;
-        for (label, lines) in [("Notes", self.notes), ("Doubts", &self.doubts)] {
+        let (shown, rest) = self.doubts.split_at(self.doubts.len().min(SHOWN_DOUBTS));
+        let more =
+            (!rest.is_empty()).then(|| format!("and {} more, which --json lists", rest.len()));
+        let doubts: Vec<String> = shown.iter().cloned().chain(more).collect();
+        for (label, lines) in [("Notes", self.notes), ("Doubts", &doubts)] {
             for (index, line) in lines.iter().enumerate() {
                 row(out, if index == 0 { label } else { "" }, line)?;
             }

@@ -2,8 +2,11 @@
 
 use super::Context;
 use crate::Result;
+use crate::lab::draft::Draft;
 use crate::lab::facts::scale;
-use crate::lab::limits::impossible;
+use crate::lab::grid::shown;
+use crate::lab::limits::{MAX_CURVES, impossible};
+use crate::lab::phrases::Phrase;
 use crate::lab::vocabulary::{Meaning, Quantity};
 use crate::model::Interval;
 use crate::numeric::mean;
@@ -158,4 +161,42 @@ pub fn split_repeats(
         strain.at(a).total_cmp(&strain.at(b)).then(stress.at(a).total_cmp(&stress.at(b)))
     });
     vec![rows]
+}
+
+/// Adds the tests in the given rows of a strain column and a stress column.
+pub fn add_tests(
+    context: &mut Context,
+    places: &[usize],
+    main: &[Series; 2],
+    mut rows: Vec<usize>,
+    label: &Phrase,
+    drafts: &mut Vec<Draft>,
+) -> Result<()> {
+    let is_filled = |series: &Series, row: usize| !series.written[row].is_nan();
+    let has_lone_stress =
+        rows.iter().any(|&row| is_filled(&main[1], row) && !is_filled(&main[0], row));
+    let count = rows.len();
+    rows.retain(|&row| main.iter().all(|series| is_filled(series, row)));
+    if has_lone_stress || rows.is_empty() && count > 0 {
+        context.note(format!(
+            "`{}` has rows without strain or stress, which are skipped",
+            shown(main[1].name)
+        ));
+    }
+    keep_loaded(context, places, main, &mut rows)?;
+    for rows in split_repeats(main, rows, false).iter().filter(|rows| !rows.is_empty()) {
+        let mut draft = context.draft(
+            [main[0].meaning, main[1].meaning],
+            [main[0].gather(rows), main[1].gather(rows)],
+            label.clone(),
+        );
+        draft.negative = main[1].sign < 0.0;
+        drafts.push(draft);
+    }
+    if drafts.len() > MAX_CURVES {
+        return Err(context
+            .grid
+            .error(format!("the table is over the limit of {MAX_CURVES} tests; thin it out")));
+    }
+    Ok(())
 }

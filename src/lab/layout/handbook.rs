@@ -1,159 +1,24 @@
-//! A test per column: strain and stress side by side, and handbook tables.
+//! Handbook tables: stresses in a block, with the conditions down its side and across its top.
 
 use std::collections::BTreeMap;
 
-use super::rows::{Series, keep_loaded, split_repeats};
-use super::{Context, Header, first_data_row, is_data};
+use super::Context;
+use super::header::first_data_row;
+use super::rows::{Series, add_tests};
 use crate::Result;
 use crate::lab::body::{Body, Wanted, fill_down};
 use crate::lab::draft::Draft;
 use crate::lab::facts::{Degrees, Facts, scale};
-use crate::lab::grid::{Grid, Row, number, shown};
-use crate::lab::limits::{MAX_CURVES, impossible};
+use crate::lab::grid::{Grid, Row};
+use crate::lab::limits::impossible;
+use crate::lab::number::number;
 use crate::lab::phrases::{self, Phrase};
-use crate::lab::vocabulary::{
-    Meaning, Quantity, Sense, meaning, meaning_within, simplified, unit_of,
-};
+use crate::lab::vocabulary::Quantity::{self, Rate, Strain, Stress, Temperature};
+use crate::lab::vocabulary::{Meaning, Sense, meaning, simplified, unit_of};
 use crate::model::Interval;
-
-use Quantity::{Force, Rate, Strain, Stress, Stroke, Temperature};
-
-fn says_conditions(facts: &Facts) -> bool {
-    facts.temperature.is_some() || facts.rate.is_some()
-}
 
 fn plain(quantity: Quantity) -> Meaning {
     Meaning { quantity, sense: Sense::Unstated, unit: None }
-}
-
-/// The lines near the header that label columns rather than the whole table.
-fn label_rows<'a>(grid: &'a Grid, header: &'a Header) -> impl Iterator<Item = &'a Row> {
-    let above =
-        grid.head[..header.row].iter().rev().take(3).take_while(|row| row.filled().count() > 1);
-    above.chain(
-        grid.head
-            .iter()
-            .filter(|row| row.start >= header.body)
-            .take(2)
-            .take_while(|row| !is_data(row)),
-    )
-}
-
-/// What the labels say of a column. A merged cell's text stands in its first column.
-fn column_label(grid: &Grid, header: &Header, column: usize, pair: usize) -> Phrase {
-    let mut label = phrases::read(
-        &meaning_within(&header.names[column]).map(|(_, rest)| rest).unwrap_or_default(),
-    );
-    for row in label_rows(grid, header) {
-        let leftwards =
-            [column, pair].into_iter().chain((0..column).rev()).map(|column| row.cell(column));
-        let mut said = leftwards.filter(|cell| !cell.is_empty()).map(phrases::read);
-        let first = said.next().unwrap_or_default();
-        // `900 C` over the strain and `0.1/s` over the stress.
-        let beside = phrases::read(row.cell(pair)).stated;
-        label = Phrase {
-            stated: label.stated.or(&first.stated).or(&beside),
-            bare: label.bare.or(&first.bare),
-            ..label
-        };
-    }
-    label
-}
-
-pub fn is_side_by_side(grid: &Grid, header: &Header) -> bool {
-    let stresses: Vec<(usize, Meaning)> = header.columns(Stress).collect();
-    let labelled = |&(column, _): &(usize, Meaning)| {
-        let label = column_label(grid, header, column, column);
-        says_conditions(&label.stated.or(&label.bare))
-    };
-    stresses.len() > 1
-        && header.has(Strain)
-        && stresses.iter().all(|(_, meaning)| meaning.sense == stresses[0].1.sense)
-        && (header.columns(Strain).count() == stresses.len() || stresses.iter().all(labelled))
-        || stresses.is_empty()
-            && header.columns(Force).count() > 1
-            && header.columns(Stroke).count() > 1
-}
-
-/// Adds the tests in the given rows of a strain column and a stress column.
-fn add_tests(
-    context: &mut Context,
-    body: &Body,
-    main: &[Series; 2],
-    mut rows: Vec<usize>,
-    label: &Phrase,
-    drafts: &mut Vec<Draft>,
-) -> Result<()> {
-    rows.retain(|&row| !main.iter().any(|series| series.written[row].is_nan()));
-    keep_loaded(context, &body.places, main, &mut rows)?;
-    for rows in split_repeats(main, rows, false).iter().filter(|rows| !rows.is_empty()) {
-        let mut draft = context.draft(
-            [main[0].meaning, main[1].meaning],
-            [main[0].gather(rows), main[1].gather(rows)],
-            label.clone(),
-        );
-        draft.negative = main[1].sign < 0.0;
-        drafts.push(draft);
-    }
-    if drafts.len() > MAX_CURVES {
-        return Err(context
-            .grid
-            .error(format!("the table is over the limit of {MAX_CURVES} tests; thin it out")));
-    }
-    Ok(())
-}
-
-/// Columns of stress, each with its own column of strain or with a shared one.
-pub fn side_by_side(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
-    let grid = context.grid;
-    if !header.has(Stress) {
-        return Err(grid.error_at(header.place, "several records of force and stroke stand side by side; put each in a file or sheet of its own"));
-    }
-    if header.has(Temperature) || header.has(Rate) {
-        return table(context)?.ok_or_else(|| grid.error_at(header.place, "columns of temperature or rate stand among several of stress; put each test's conditions in its stress column's name, or give each test a sheet"));
-    }
-    let labels_above = grid.head[..header.row]
-        .iter()
-        .rev()
-        .take(3)
-        .take_while(|row| row.filled().count() > 1)
-        .count();
-    context.read_titles(header.row - labels_above);
-    let (strains, stresses): (Vec<_>, Vec<_>) =
-        (header.columns(Strain).collect(), header.columns(Stress).collect());
-    let wanted = strains.iter().chain(&stresses).map(|&(column, _)| Wanted {
-        column,
-        name: shown(&header.names[column]),
-        may_have_gaps: true,
-    });
-    let body = Body::read(grid, header.body, header.names.len(), &wanted.collect::<Vec<_>>(), &[])?;
-    let mut drafts = Vec::new();
-    for (index, &(column, stress)) in stresses.iter().enumerate() {
-        let left = strains.partition_point(|strain| strain.0 < column);
-        let own = if strains[0].0 < stresses[0].0 { left - 1 } else { left.min(strains.len() - 1) };
-        let (pair, strain) = strains[own];
-        let main = [
-            Series::new(context, &header.names[pair], strain, &body.numbers[own]),
-            Series::new(
-                context,
-                &header.names[column],
-                stress,
-                &body.numbers[strains.len() + index],
-            ),
-        ];
-        let shared = strains.len() < stresses.len();
-        let mut label = column_label(grid, header, column, if shared { column } else { pair });
-        if !shared {
-            let other = column_label(grid, header, pair, pair);
-            label = Phrase {
-                stated: label.stated.or(&other.stated),
-                bare: label.bare.or(&other.bare),
-                ..label
-            };
-        }
-        add_tests(context, &body, &main, (0..body.places.len()).collect(), &label, &mut drafts)?;
-    }
-    Ok(drafts)
 }
 
 /// The top line of a handbook table: key columns, then a value or a label over each column of stress.
@@ -169,7 +34,7 @@ pub fn find_top(grid: &Grid) -> Option<Top> {
     (data.saturating_sub(1)..=data).rev().find_map(|row| {
         let (line, below) = (&grid.head[row], grid.head.get(row + 1)?);
         let is_label =
-            |cell: &str| number(cell).is_some() || says_conditions(&phrases::read(cell).stated);
+            |cell: &str| number(cell).is_some() || phrases::read(cell).stated.has_conditions();
         let first = line.cells.iter().position(|cell| is_label(cell))?;
         let labels: Vec<usize> =
             (first..line.cells.len()).filter(|&column| !line.cell(column).is_empty()).collect();
@@ -215,7 +80,7 @@ fn infer_keys(top: &Top, values: &[Vec<f64>]) -> Option<Vec<Meaning>> {
 }
 
 /// A handbook table, if the grid is one.
-pub fn table(context: &mut Context) -> Result<Option<Vec<Draft>>> {
+pub fn read(context: &mut Context) -> Result<Option<Vec<Draft>>> {
     let grid = context.grid;
     let Some(top) = find_top(grid) else { return Ok(None) };
     let line = &grid.head[top.row];
@@ -230,14 +95,7 @@ pub fn table(context: &mut Context) -> Result<Option<Vec<Draft>>> {
         .map(|(column, may_have_gaps)| Wanted { column, name: name(column), may_have_gaps })
         .collect();
     let mut body = Body::read(grid, line.end, line.cells.len(), &wanted, &[])?;
-    if let Some(title) =
-        body.interruptions.iter().find(|row| row.row > 0 && row.row < body.places.len())
-    {
-        return Err(grid.error_at(
-            title.place,
-            "words interrupt the table; put each table in a sheet of its own",
-        ));
-    }
+    body.require_unbroken(grid)?;
     let stresses = body.numbers.split_off(top.keys.len());
     body.numbers.iter_mut().for_each(|values| fill_down(values));
     body.numbers
@@ -333,7 +191,7 @@ pub fn table(context: &mut Context) -> Result<Option<Vec<Draft>>> {
                 Series::new(context, "the strain", plain(Strain), &tops),
                 Series::new(context, "the stress", stress, &values),
             ];
-            let one_line = Body { places: vec![body.places[row]; tops.len()], ..Body::default() };
+            let one_line = vec![body.places[row]; tops.len()];
             add_tests(
                 context,
                 &one_line,
@@ -354,9 +212,12 @@ pub fn table(context: &mut Context) -> Result<Option<Vec<Draft>>> {
             let mut label = side(rows[0])?;
             match number(line.cell(column)) {
                 Some(value) => set(&mut label.stated, plain(across), value, line.start)?,
-                None => label.stated = label.stated.or(&phrases::read(line.cell(column)).stated),
+                None => {
+                    let top = phrases::read(line.cell(column));
+                    label = Phrase { stated: label.stated.or(&top.stated), ..top };
+                }
             }
-            add_tests(context, &body, &main, rows.clone(), &label, &mut drafts)?;
+            add_tests(context, &body.places, &main, rows.clone(), &label, &mut drafts)?;
         }
     }
     Ok(Some(drafts))

@@ -1,0 +1,237 @@
+//! The part that each column plays in a table with one reading per row.
+
+use super::rows::Series;
+use super::{Context, Header};
+use crate::Result;
+use crate::lab::body::fill_down;
+use crate::lab::draft::{Channel, Draft, bridge_gaps};
+use crate::lab::facts::{Degrees, Key, key, scale};
+use crate::lab::grid::{Grid, Row, shown};
+use crate::lab::number::number;
+use crate::lab::vocabulary::Quantity::{
+    self, Force, Rate, Strain, Stress, Stroke, Temperature, Time,
+};
+use crate::lab::vocabulary::{Meaning, PER_CENT, Sense};
+use crate::numeric::{distinct, quantile};
+
+/// A thermocouple is read seldom and interpolated, so it seems to warm this long before a hit, in s.
+const THERMOCOUPLE_LEAD: f64 = 0.03;
+/// Steps under these, in C and in ln rate, are a signal's; a test matrix has wider ones.
+const SIGNAL_STEP: [f64; 2] = [8.0, 0.2];
+
+pub struct Column<'a> {
+    pub name: &'a str,
+    pub meaning: Meaning,
+    pub values: Vec<f64>,
+}
+
+impl Column<'_> {
+    pub fn gather(&self, rows: &[usize]) -> Vec<f64> {
+        let unit = scale(self.meaning.unit).unwrap_or(1.0);
+        rows.iter().map(|&row| self.values[row] * unit).collect()
+    }
+}
+
+/// The column that says most about a quantity.
+fn best(context: &Context, header: &Header, quantity: Quantity) -> Result<Option<usize>> {
+    let rank = |meaning: &Meaning| (meaning.sense, meaning.unit != Some(PER_CENT));
+    let top = header.columns(quantity).map(|(_, meaning)| rank(&meaning)).max();
+    let mut equals = header
+        .columns(quantity)
+        .filter(|(_, meaning)| Some(rank(meaning)) == top)
+        .map(|(column, _)| column);
+    match (equals.next(), equals.next()) {
+        (Some(a), Some(b)) if matches!(quantity, Strain | Stress) => Err(context.grid.error_at(
+            header.place,
+            format!(
+                "`{}` and `{}` could both be the {}; rename one, or name the columns with --columns",
+                shown(&header.names[a]),
+                shown(&header.names[b]),
+                if quantity == Strain { "strain" } else { "stress" }
+            ),
+        )),
+        (first, _) => Ok(first),
+    }
+}
+
+/// The columns to read, deformation and load first.
+pub fn choose(context: &Context, header: &Header) -> Result<Vec<usize>> {
+    let [strain, stress, stroke, force, time] =
+        [Strain, Stress, Stroke, Force, Time].map(|quantity| best(context, header, quantity));
+    let (stroke, force) = (stroke?, force?);
+    let mut chosen: Vec<usize> = match (strain?, stress?) {
+        (_, None) | (None, _) if stroke.is_some() && force.is_some() => [stroke, force],
+        (strain, stress) => [strain.or(stroke), stress.or(force)],
+    }
+    .into_iter()
+    .flatten()
+    .collect();
+    if chosen.len() < 2 {
+        return Err(context
+            .grid
+            .error("--columns must name strain and stress, or stroke and force"));
+    }
+    for &column in &chosen {
+        if let Some(Meaning { quantity: Force | Stroke, unit: None, .. }) = header.meanings[column]
+        {
+            let name = shown(&header.names[column]);
+            return Err(context.grid.error_at(
+                header.place,
+                format!("`{name}` has no unit; add it to the name, as in force_kN and stroke_mm"),
+            ));
+        }
+    }
+    // A side column may hold a clock time or a word.
+    let sample = || {
+        context
+            .grid
+            .head
+            .iter()
+            .filter(|row| row.start >= header.body && number(row.cell(chosen[1])).is_some())
+    };
+    let is_numeric = |column: &usize| {
+        let is_word =
+            |row: &&Row| !row.cell(*column).is_empty() && number(row.cell(*column)).is_none();
+        2 * sample().filter(is_word).count() <= sample().count()
+    };
+    let sides: Vec<usize> = [time?, force, stroke]
+        .into_iter()
+        .flatten()
+        .filter(|column| !chosen.contains(column))
+        .filter(is_numeric)
+        .collect();
+    chosen.extend(sides);
+    chosen
+        .extend(header.columns(Temperature).chain(header.columns(Rate)).map(|(column, _)| column));
+    Ok(chosen)
+}
+
+/// Whether a temperature or rate changes within tests, in small steps.
+fn is_signal(column: &Column, deformation: &Series, times: Option<&Column>) -> bool {
+    let step = |row: usize| match column.meaning.quantity {
+        Temperature => (column.values[row] - column.values[row - 1]).abs() / SIGNAL_STEP[0],
+        _ => (column.values[row] / column.values[row - 1]).abs().ln().abs() / SIGNAL_STEP[1],
+    };
+    let advances = |row: usize| {
+        deformation.at(row) > deformation.at(row - 1)
+            && times.is_none_or(|times| times.values[row] > times.values[row - 1])
+    };
+    let changes = (1..column.values.len())
+        .filter(|&row| column.values[row] != column.values[row - 1] && advances(row));
+    let steps: Vec<f64> = changes.map(step).filter(|step| !step.is_nan()).take(10_000).collect();
+    // Noise makes a recorded rate jump, but never among so few values as a matrix has.
+    let many = steps.len() >= 200 && distinct(steps.iter().copied()).len() * 2 > steps.len();
+    let is_in_order = || {
+        (1..column.values.len()).filter(|&row| advances(row)).count() * 10 > column.values.len() * 8
+    };
+    match times {
+        None if many && is_in_order() => true,
+        Some(_) if !steps.is_empty() && (many || steps.len() * 10 > column.values.len()) => true,
+        _ => steps.len() >= if times.is_some() { 1 } else { 5 } && quantile(steps, 0.5) < 1.0,
+    }
+}
+
+/// The columns of a table, by their part in it.
+#[derive(Default)]
+pub struct Parts<'a> {
+    pub time: Option<Column<'a>>,
+    force: Option<Column<'a>>,
+    stroke: Option<Column<'a>>,
+    /// Nominal temperature and rate.
+    pub conditions: [Option<Column<'a>>; 2],
+    programmed: Option<Column<'a>>,
+    pub thermocouples: Vec<Column<'a>>,
+    pub rate: Option<Column<'a>>,
+}
+
+impl<'a> Parts<'a> {
+    pub fn sort(columns: impl Iterator<Item = Column<'a>>, deformation: &Series) -> Self {
+        let mut parts = Self::default();
+        for mut column in columns.filter(|column| column.values.iter().any(|value| !value.is_nan()))
+        {
+            let Meaning { quantity, sense, unit } = column.meaning;
+            let measured = matches!(quantity, Temperature | Rate)
+                && (sense == Sense::True && quantity == Temperature
+                    || is_signal(&column, deformation, parts.time.as_ref()));
+            let slot = match (quantity, measured) {
+                (Time, _) => &mut parts.time,
+                (Force, _) if unit.is_some() => &mut parts.force,
+                (Stroke, _) if unit.is_some() => &mut parts.stroke,
+                (Temperature, true) if sense == Sense::Nominal => &mut parts.programmed,
+                (Temperature, true) => {
+                    parts.thermocouples.push(column);
+                    continue;
+                }
+                (Rate, true) => &mut parts.rate,
+                (Rate, false) if parts.conditions[1].is_some() && sense == Sense::True => {
+                    &mut parts.rate
+                }
+                (Temperature | Rate, false) => {
+                    fill_down(&mut column.values);
+                    &mut parts.conditions[usize::from(quantity == Rate)]
+                }
+                _ => continue,
+            };
+            slot.get_or_insert(column);
+        }
+        parts
+    }
+
+    /// Adds the side signals of `rows` to a test.
+    pub fn fill(&self, draft: &mut Draft, rows: &[usize]) {
+        let whole = |column: &Option<Column>| {
+            let mut values = column.as_ref().map(|column| column.gather(rows));
+            values.iter_mut().for_each(|values| bridge_gaps(values));
+            values.filter(|values| values.iter().all(|value| value.is_finite())).unwrap_or_default()
+        };
+        let positive = |mut values: Vec<f64>| {
+            let sign = values.iter().sum::<f64>().signum();
+            values.iter_mut().for_each(|value| *value *= sign);
+            values
+        };
+        // Milliseconds taken for seconds would give a plausible wrong rate.
+        if self.time.as_ref().is_some_and(|time| time.meaning.unit.is_some()) {
+            draft.times = whole(&self.time);
+        }
+        (draft.rates, draft.forces, draft.strokes) =
+            (positive(whole(&self.rate)), positive(whole(&self.force)), whole(&self.stroke));
+        let ahead = self.time.as_ref().zip(draft.times.first()).and_then(|(time, &start)| {
+            let lead =
+                |row: usize| start - time.values[row] * scale(time.meaning.unit).unwrap_or(1.0);
+            (0..rows[0])
+                .rev()
+                .find(|&row| !(0.0..THERMOCOUPLE_LEAD).contains(&lead(row)))
+                .filter(|&row| (0.0..0.5).contains(&lead(row)))
+        });
+        let channel = |column: &Column| {
+            Channel::live(
+                column.name,
+                column.meaning,
+                column.gather(rows),
+                ahead.map(|row| column.values[row]),
+            )
+        };
+        draft.thermocouples = self.thermocouples.iter().filter_map(channel).collect();
+        let unit = draft.thermocouples.first().and_then(|channel| channel.start.unit);
+        draft.programmed = self
+            .programmed
+            .as_ref()
+            .and_then(|set| Channel::live(set.name, set.meaning, set.gather(rows), None))
+            .map(|set| Degrees { unit: set.start.unit.or(unit), ..set.start });
+    }
+}
+
+/// The columns that label tests, with what each says.
+pub fn label_columns(grid: &Grid, header: &Header) -> Vec<(usize, Key)> {
+    let sample: Vec<&Row> =
+        grid.head.iter().filter(|row| row.start >= header.body).take(12).collect();
+    let is_signal = |column: usize| {
+        let changes = sample.windows(2).filter(|pair| {
+            pair[0].cell(column) != pair[1].cell(column) && number(pair[1].cell(column)).is_some()
+        });
+        2 * changes.count() > sample.len()
+    };
+    let unknown = (0..header.names.len())
+        .filter(|&column| header.meanings[column].is_none() && !is_signal(column));
+    unknown.filter_map(|column| Some((column, key(&header.names[column])?))).collect()
+}

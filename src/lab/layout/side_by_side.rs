@@ -1,0 +1,126 @@
+//! A test per column of stress, beside its own column of strain or a shared one.
+
+use super::header::is_data;
+use super::rows::{Series, add_tests};
+use super::{Context, Header, handbook};
+use crate::Result;
+use crate::lab::body::{Body, Wanted};
+use crate::lab::draft::Draft;
+use crate::lab::grid::{Grid, Row, shown};
+use crate::lab::phrases::{self, Phrase};
+use crate::lab::vocabulary::Quantity::{Force, Rate, Strain, Stress, Stroke, Temperature};
+use crate::lab::vocabulary::{Meaning, meaning_within};
+
+/// The lines near the header that label columns rather than the whole table.
+fn label_rows<'a>(grid: &'a Grid, header: &'a Header) -> impl Iterator<Item = &'a Row> {
+    let above =
+        grid.head[..header.row].iter().rev().take(3).take_while(|row| row.filled().count() > 1);
+    above.chain(
+        grid.head
+            .iter()
+            .filter(|row| row.start >= header.body)
+            .take(2)
+            .take_while(|row| !is_data(row)),
+    )
+}
+
+/// What the labels say of a column. A merged cell's text stands in its first column.
+fn column_label(grid: &Grid, header: &Header, column: usize, pair: usize) -> Phrase {
+    let mut label = phrases::read(
+        &meaning_within(&header.names[column]).map(|(_, rest)| rest).unwrap_or_default(),
+    );
+    for row in label_rows(grid, header) {
+        // Under the header, a cell speaks for its own pair alone.
+        let merged = if row.start < header.place { 0..column } else { 0..0 };
+        let leftwards =
+            [column, pair].into_iter().chain(merged.rev()).map(|column| row.cell(column));
+        let mut said = leftwards.filter(|cell| !cell.is_empty()).map(phrases::read);
+        let first = said.next().unwrap_or_default();
+        // `900 C` over the strain and `0.1/s` over the stress.
+        let beside = phrases::read(row.cell(pair)).stated;
+        label = Phrase {
+            stated: label.stated.or(&first.stated).or(&beside),
+            bare: label.bare.or(&first.bare),
+            ..label
+        };
+    }
+    label
+}
+
+pub fn fits(grid: &Grid, header: &Header) -> bool {
+    let stresses: Vec<(usize, Meaning)> = header.columns(Stress).collect();
+    let labelled = |&(column, _): &(usize, Meaning)| {
+        let label = column_label(grid, header, column, column);
+        label.stated.or(&label.bare).has_conditions()
+    };
+    stresses.len() > 1
+        && header.has(Strain)
+        && stresses.iter().all(|(_, meaning)| meaning.sense == stresses[0].1.sense)
+        && (header.columns(Strain).count() == stresses.len() || stresses.iter().all(labelled))
+        || stresses.is_empty()
+            && header.columns(Force).count() > 1
+            && header.columns(Stroke).count() > 1
+}
+
+pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
+    let grid = context.grid;
+    if !header.has(Stress) {
+        return Err(grid.error_at(header.place, "several records of force and stroke stand side by side; put each in a file or sheet of its own"));
+    }
+    if header.has(Temperature) || header.has(Rate) {
+        return handbook::read(context)?.ok_or_else(|| grid.error_at(header.place, "columns of temperature or rate stand among several of stress; put each test's conditions in its stress column's name, or give each test a sheet"));
+    }
+    let labels_above = grid.head[..header.row]
+        .iter()
+        .rev()
+        .take(3)
+        .take_while(|row| row.filled().count() > 1)
+        .count();
+    context.read_titles(header.row - labels_above);
+    let (strains, stresses): (Vec<_>, Vec<_>) =
+        (header.columns(Strain).collect(), header.columns(Stress).collect());
+    let wanted = strains.iter().chain(&stresses).map(|&(column, _)| Wanted {
+        column,
+        name: shown(&header.names[column]),
+        may_have_gaps: true,
+    });
+    let body = Body::read(grid, header.body, header.names.len(), &wanted.collect::<Vec<_>>(), &[])?;
+    body.require_unbroken(grid)?;
+    let mut drafts = Vec::new();
+    for (index, &(column, stress)) in stresses.iter().enumerate() {
+        let left = strains.partition_point(|strain| strain.0 < column);
+        let own = if strains[0].0 < stresses[0].0 { left - 1 } else { left.min(strains.len() - 1) };
+        let (pair, strain) = strains[own];
+        let main = [
+            Series::new(context, &header.names[pair], strain, &body.numbers[own]),
+            Series::new(
+                context,
+                &header.names[column],
+                stress,
+                &body.numbers[strains.len() + index],
+            ),
+        ];
+        let shared = strains.len() < stresses.len();
+        let mut label = column_label(grid, header, column, if shared { column } else { pair });
+        if !shared {
+            let other = column_label(grid, header, pair, pair);
+            label = Phrase {
+                stated: label.stated.or(&other.stated),
+                bare: label.bare.or(&other.bare),
+                ..label
+            };
+        }
+        add_tests(
+            context,
+            &body.places,
+            &main,
+            (0..body.places.len()).collect(),
+            &label,
+            &mut drafts,
+        )?;
+    }
+    if strains.len() > stresses.len() {
+        context.note("a column of strain has none of stress beside it, and is skipped");
+    }
+    Ok(drafts)
+}
