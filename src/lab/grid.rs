@@ -148,7 +148,7 @@ impl<'a> Grid<'a> {
         };
         let mut head: Vec<Row> =
             lines.iter().map(row).filter(|row| row.filled().next().is_some()).collect();
-        if let Some(wide) = head.iter().find(|row| row.cells.len() > MAX_COLUMNS) {
+        if let Some(wide) = head.iter().find(|row| row.filled().count() > MAX_COLUMNS) {
             return Err(grid.error_at(
                 wide.start,
                 format!("the row is over the limit of {MAX_COLUMNS} columns; split the table"),

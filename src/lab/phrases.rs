@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
+use unicode_normalization::UnicodeNormalization;
 
 use super::facts::{Degrees, Facts, Key, key};
 use super::limits::impossible;
@@ -21,12 +22,50 @@ static AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
         r"(?x)
         (?<before>[A-Za-z]*)
         (?<number>[0-9]+(?:[.,p][0-9]+)?(?:[eE][-+]?[0-9]{1,2})?)
-        (?: \x20? (?<degrees> ℃ | (?:[°º]\x20?|deg\x20?|o)?[CKFckf] )
-          | [\x20_]? (?<rate> (?:\x201)?/[sS](?:ec)? | [sS](?:ec)?\^?[-⁻−][1¹] | per[\x20_]?s | ps ) )?
+        (?: \x20? (?<degrees> (?:°\x20?|deg\x20?|o)?[CKFckf] )
+          | [\x20_]? (?<rate> (?:\x201)?/[sS](?:ec)? | [(\[]1/[sS][)\]] | [sS](?:ec)?\^?-1 | per[\x20_]?s | ps ) )?
         (?<after>[A-Za-z%/]*)",
     )
     .expect("the pattern is valid")
 });
+
+/// A power of ten, as in `5x10^-3` and `10⁻³`.
+static POWER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:(?<factor>[0-9]+(?:\.[0-9]+)?) ?[x×*·] ?10\^?|10\^)\(?(?<power>[-+]?[0-9])\)?")
+        .expect("the pattern is valid")
+});
+
+/// The text with its powers of ten written as `5e-3`.
+fn with_exponents(text: &str) -> String {
+    let mut plain = String::new();
+    for c in text.chars().take(400) {
+        if "⁻⁰¹²³⁴⁵".contains(c) && plain.ends_with("10") {
+            plain.push('^');
+        }
+        plain.extend(c.nfkc().map(|c| if c == '−' { '-' } else { c }));
+    }
+    let exponent = |found: &Captures| match found.name("factor") {
+        // 10x100 is a size.
+        Some(_) if !found[0].contains(['^', '-']) => found[0].to_owned(),
+        factor => format!("{}e{}", factor.map_or("1", |factor| factor.as_str()), &found["power"]),
+    };
+    POWER.replace_all(&plain, exponent).into_owned()
+}
+
+/// Whether what looks like a rate may be a unit, or the tail of another number as in `0_1/s`,
+/// `10-3/s` and `.5/s`.
+fn is_fragment(ahead: &str, rate: &str) -> bool {
+    let ends_in = |start: &str| {
+        ahead
+            .strip_suffix(start)
+            .is_some_and(|rest| !rest.ends_with(|c: char| c.is_ascii_digit() || c == '.'))
+    };
+    let is_unit = rate.eq_ignore_ascii_case("1/s")
+        && (ahead.ends_with(['(', '[']) || ahead.ends_with(" in "));
+    is_unit
+        || ahead.ends_with('.')
+        || ["0_", "0-", "10-"].into_iter().any(ends_in) && !rate.contains(['.', 'e'])
+}
 
 /// What a name says.
 #[derive(Clone, Debug, Default)]
@@ -52,7 +91,7 @@ fn is_other_stage(before: &str) -> bool {
 }
 
 pub(super) fn read(text: &str) -> Phrase {
-    let text = &text[..text.char_indices().nth(400).map_or(text.len(), |(end, _)| end)];
+    let text = &with_exponents(&text.replace('º', "°"));
     let (mut temperatures, mut rates, mut bare) = (Vec::new(), Vec::new(), Vec::new());
     let (mut family, mut copied, mut temperature_index) = (String::new(), 0, None);
     for (index, found) in AMOUNT.captures_iter(text).enumerate() {
@@ -70,7 +109,7 @@ pub(super) fn read(text: &str) -> Phrase {
         // A hyphen is a minus only where it joins nothing.
         let is_negative = before.is_empty()
             && ahead
-                .strip_suffix(['-', '−'])
+                .strip_suffix('-')
                 .is_some_and(|ahead| ahead.is_empty() || ahead.ends_with([' ', '_', '=', '(']));
         // `01` may be a serial number or 0.1.
         let padded =
@@ -88,6 +127,11 @@ pub(super) fn read(text: &str) -> Phrase {
                 temperature_index = Some(index);
             }
         } else if found.name("rate").is_some() || among(&before, "sr rate") {
+            if before.is_empty() && is_fragment(ahead, whole.as_str()) {
+                // Nor is its head a rate.
+                bare.retain(|&(own, _)| own + 1 != index);
+                continue;
+            }
             rates.extend(
                 Some(value).filter(|&rate| !padded && impossible(Quantity::Rate, rate).is_none()),
             );
@@ -206,6 +250,12 @@ mod tests {
             ("steel_-196C", Some(-196.0), None),
             ("Ti64Al12_900C", Some(900.0), None),
             ("800_01", Some(800.0), None),
+            ("９００℃ 10⁻³ s⁻¹", Some(900.0), Some(0.001)),
+            ("900C 5x10-2/s 10x100", Some(900.0), Some(0.05)),
+            ("900C 0.5 (1/s)", Some(900.0), Some(0.5)),
+            ("900C_10-3s-1", Some(900.0), None),
+            ("900C_0_1s-1", Some(900.0), None),
+            ("Strain rate (1/s)", None, None),
             ("1200C_1000C_5C/s", None, None),
         ] {
             let phrase = read(name);

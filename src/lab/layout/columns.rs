@@ -1,5 +1,6 @@
 //! The part that each column plays in a table with one reading per row.
 
+use super::records::RECORD_ROWS;
 use super::rows::Series;
 use super::{Context, Header};
 use crate::Result;
@@ -106,29 +107,38 @@ pub fn choose(context: &Context, header: &Header) -> Result<Vec<usize>> {
     Ok(chosen)
 }
 
-/// Whether a temperature or rate changes within tests, in small steps.
+/// Whether a temperature or rate changes within tests, rather than from one test to the next.
 fn is_signal(column: &Column, deformation: &Series, times: Option<&Column>) -> bool {
-    let step = |row: usize| match column.meaning.quantity {
-        Temperature => (column.values[row] - column.values[row - 1]).abs() / SIGNAL_STEP[0],
-        _ => (column.values[row] / column.values[row - 1]).abs().ln().abs() / SIGNAL_STEP[1],
+    let values = &column.values;
+    let mostly = |holds: &dyn Fn(usize) -> bool| {
+        10 * (1..values.len()).filter(|&row| holds(row)).count() > 8 * values.len()
     };
-    let advances = |row: usize| {
-        deformation.at(row) > deformation.at(row - 1)
-            && times.is_none_or(|times| times.values[row] > times.values[row - 1])
-    };
-    let changes = (1..column.values.len())
-        .filter(|&row| column.values[row] != column.values[row - 1] && advances(row));
-    let steps: Vec<f64> = changes.map(step).filter(|step| !step.is_nan()).take(10_000).collect();
-    // Noise makes a recorded rate jump, but never among so few values as a matrix has.
-    let many = steps.len() >= 200 && distinct(steps.iter().copied()).len() * 2 > steps.len();
-    let is_in_order = || {
-        (1..column.values.len()).filter(|&row| advances(row)).count() * 10 > column.values.len() * 8
-    };
-    match times {
-        None if many && is_in_order() => true,
-        Some(_) if !steps.is_empty() && (many || steps.len() * 10 > column.values.len()) => true,
-        _ => steps.len() >= if times.is_some() { 1 } else { 5 } && quantile(steps, 0.5) < 1.0,
+    let changes = || (1..values.len()).filter(|&row| (values[row] - values[row - 1]).abs() > 0.0);
+    if let Some(Column { values: times, .. }) = times
+        && mostly(&|row| times[row] >= times[row - 1])
+    {
+        // In a record, the next test restarts the clock or the strain.
+        let reset = deformation.reset();
+        let goes_on = |&row: &usize| {
+            times[row] > times[row - 1]
+                && (deformation.at(row) - deformation.at(row - 1)).abs() <= reset
+        };
+        let has_gaps = || {
+            values.iter().any(|value| value.is_nan())
+                && distinct(values.iter().copied().filter(|value| !value.is_nan())).len()
+                    > RECORD_ROWS
+        };
+        return changes().any(|row| goes_on(&row)) || has_gaps();
     }
+    let step = |row: usize| match column.meaning.quantity {
+        Temperature => (values[row] - values[row - 1]).abs() / SIGNAL_STEP[0],
+        _ => (values[row] / values[row - 1]).abs().ln().abs() / SIGNAL_STEP[1],
+    };
+    let advances = |row: usize| deformation.at(row) > deformation.at(row - 1);
+    let steps: Vec<f64> = changes().filter(|&row| advances(row)).map(step).take(10_000).collect();
+    // Noise makes a recorded rate jump, but never among so few values as a matrix has.
+    let is_noisy = steps.len() >= 200 && distinct(steps.iter().copied()).len() * 2 > steps.len();
+    is_noisy && mostly(&advances) || steps.len() >= 5 && quantile(steps, 0.5) < 1.0
 }
 
 /// The columns of a table, by their part in it.

@@ -1,5 +1,6 @@
 //! One reading per row: a machine's record, a file per test, or a long table of many tests.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use super::columns::{Column, Parts, choose, label_columns};
@@ -24,13 +25,16 @@ fn blocks(
     context: &mut Context,
     header: &Header,
     body: &Body,
-    has_conditions: bool,
+    parts: &Parts,
+    strain: &Series,
 ) -> Result<Vec<(usize, Facts)>> {
     let grid = context.grid;
     let known = |cells: &[String]| {
         cells.iter().map(|cell| Some(meaning(cell)?.quantity)).collect::<Vec<_>>()
     };
     let own = known(&grid.head[header.row].cells);
+    let has_conditions = parts.conditions.iter().all(Option::is_some);
+    let reset = LazyCell::new(|| strain.reset());
     let (mut blocks, mut skipped) = (vec![(0, Facts::default())], None);
     for between in body.interruptions.chunk_by(|a, b| a.row == b.row) {
         let (repeats, words): (Vec<_>, Vec<_>) =
@@ -57,10 +61,12 @@ fn blocks(
         let is_unclear = |cell: &String| {
             cell.split(|c: char| !c.is_ascii_digit() && c != '.').any(could_be_condition)
         };
-        let is_inside = (1..body.places.len()).contains(&between[0].row);
-        if let Some(title) = words
-            .iter()
-            .find(|row| is_inside && !has_conditions && row.cells.iter().any(is_unclear))
+        let row = between[0].row;
+        let starts_test = !has_conditions
+            && (1..body.places.len()).contains(&row)
+            && (strain.at(row) - strain.at(row - 1)).abs() > *reset;
+        if let Some(title) =
+            words.iter().find(|row| starts_test && row.cells.iter().any(is_unclear))
         {
             let title_text = shown(title.cells.join(" ").trim());
             return Err(grid.error_at(title.place, format!("`{title_text}` may start another test; give its conditions with units (950 C, 0.1/s), or remove the line")));
@@ -116,7 +122,7 @@ fn groups(
     strain: &Series,
 ) -> Result<Vec<Group>> {
     let grid = context.grid;
-    let blocks = blocks(context, header, body, parts.conditions.iter().all(Option::is_some))?;
+    let blocks = blocks(context, header, body, parts, strain)?;
     let [temperature, rate] = &parts.conditions;
     for column in parts.conditions.iter().flatten() {
         body.require_filled(grid, &column.values, column.name)?;
@@ -254,7 +260,8 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
                 drafts.push(draft);
             };
         let from_machine = meanings[0].quantity == Stroke || meanings[1].quantity == Force;
-        if from_machine || parts.time.is_some() && rows.len() >= RECORD_ROWS {
+        let may_be_raw = parts.time.is_some() || meanings[1].sense < Sense::Unstated;
+        if from_machine || may_be_raw && rows.len() >= RECORD_ROWS {
             for (rows, hit) in hits(context, &main, parts.time.as_ref(), rows)? {
                 [main[0].sign, main[1].sign] = hit.signs;
                 main.iter()

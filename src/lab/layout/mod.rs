@@ -165,6 +165,11 @@ pub fn read(
     settings: &ReadSettings,
     notes: &mut Notes,
 ) -> Result<Content> {
+    if grid.is_binary() {
+        return Err(
+            grid.error("it is no text that can be read; save it as CSV in UTF-8, or as .xlsx")
+        );
+    }
     let speaks_of_nominal = mentions_nominal(file) || mentions_nominal(&grid.sheet);
     let mut context =
         Context { grid, settings, file, said, speaks_of_nominal, hint: String::new(), notes };

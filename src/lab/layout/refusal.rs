@@ -11,11 +11,9 @@ use crate::lab::vocabulary::is_transformed;
 pub fn refusal(grid: &Grid) -> Error {
     let needed = TIDY_HEADER.join(",");
     let Some(header) = headers(grid)
-        .filter(|_| !grid.is_binary())
         .min_by_key(|header| std::cmp::Reverse(header.meanings.iter().flatten().count()))
     else {
         return grid.error(match first_data_row(grid) {
-            _ if grid.is_binary() => "it is no text that can be read; save it as CSV in UTF-8, or as .xlsx".to_owned(),
 _ if grid.head.is_empty() => format!("the file is empty; it needs the header {needed} and rows of numbers"),
             Some(_) => format!("no line names the columns in words that are known; add a header such as {needed}, or name them in their order with --columns, such as --columns rate,temperature_K,strain,stress_MPa"),
             None => format!("no line names the columns; it needs a header such as {needed} and rows of numbers"),

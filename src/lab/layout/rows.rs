@@ -60,6 +60,12 @@ impl<'a> Series<'a> {
         self.written[row] * self.scale * self.sign + 0.0
     }
 
+    /// A jump by more than this, anywhere in the column, is the start of another test.
+    pub fn reset(&self) -> f64 {
+        let span = Interval::around(self.written.iter().copied().filter(|value| !value.is_nan()));
+        RESET_SHARE * span.width() * self.scale
+    }
+
     pub fn gather(&self, rows: &[usize]) -> Vec<f64> {
         rows.iter().map(|&row| self.at(row)).collect()
     }

@@ -1,0 +1,13 @@
+//! Lab files are read rightly or refused with their cause, and never misread.
+
+mod damaged;
+mod instruments;
+mod invented;
+mod limits;
+mod manifests;
+mod materials;
+mod measured;
+mod spellings;
+#[path = "../support/mod.rs"]
+mod support;
+mod tables;

@@ -1,0 +1,305 @@
+//! Flow curves as people collect them: long tables, pairs of columns, handbook tables, a file per test.
+
+use flowstress::lab::ReadSettings;
+use flowstress::units::{StressUnit, TemperatureUnit};
+
+use crate::invented::*;
+use crate::support::known_stress;
+
+/// A line for each strain of each test, from its temperature, rate, strain and stress.
+pub fn long(line: impl Fn(f64, f64, f64, f64) -> String) -> String {
+    MATRIX.map(|(t, r)| lines(STRAINS, |e| line(t, r, e, known_stress(e, r, t)))).concat()
+}
+
+pub fn pairs() -> String {
+    lines(STRAINS, |e| across(|t, r| format!("{e},{}", known_stress(e, r, t))))
+}
+
+/// Rows of strain, rate, and the stress at 900 and 1000 C.
+pub fn handbook_rows() -> String {
+    let row = |e: f64, r: f64| {
+        format!("{e},{r},{},{}", known_stress(e, r, 900.0), known_stress(e, r, 1000.0))
+    };
+    STRAINS.map(|e| lines([0.1, 1.0], |r| row(e, r))).concat()
+}
+
+fn in_unit(unit: TemperatureUnit) -> ReadSettings {
+    ReadSettings { temperature_unit: Some(unit), ..Default::default() }
+}
+
+#[test]
+fn units_in_names_are_converted() {
+    for (header, [degrees, zero, per_rate, per_strain, per_stress]) in [
+        (
+            "T (K),Strain rate (1/min),True strain (%),Stress (GPa)",
+            [1.0, 273.15, 60.0, 100.0, 1e-3],
+        ),
+        (
+            "temperature_F,strain_rate_per_s,strain_percent,stress_ksi",
+            [1.8, 32.0, 1.0, 100.0, 0.145_037_74],
+        ),
+        ("T/℃,ε̇/s⁻¹,ε,σ/Pa", [1.0, 0.0, 1.0, -1.0, -1e6]),
+        (
+            "Temperatur T [°C],Umformgeschwindigkeit [1/s],Umformgrad φ,Fließspannung kf [N/mm²]",
+            [1.0, 0.0, 1.0, 1.0, 1.0],
+        ),
+        ("变形温度（℃）,应变速率（s-1）,真应变,真应力（MPa）", [1.0, 0.0, 1.0, 1.0, 1.0]),
+    ] {
+        let body = long(|t, r, e, s| {
+            format!("{},{},{},{}", t * degrees + zero, r * per_rate, e * per_strain, s * per_stress)
+        });
+        assert_known(&read("a.csv", format!("{header}\n{body}")).curves, &MATRIX);
+    }
+}
+
+#[test]
+fn values_that_are_likely_in_another_unit_are_refused() {
+    let kelvin = format!(
+        "temp,rate,strain,stress\n{}",
+        long(|t, r, e, s| format!("{},{r},{e},{s}", t + 273.15))
+    );
+    refused("a.csv", &kelvin, &["1173.15", "--temperature-unit"]);
+    assert_known(
+        &read_with(&[("a.csv", kelvin.as_bytes())], &in_unit(TemperatureUnit::Kelvin))
+            .unwrap()
+            .curves,
+        &MATRIX,
+    );
+
+    let plain = long(|t, r, e, s| format!("{t},{r},{e},{s}"));
+    refused("a.csv", format!("temp,rate,strain,stress_ksi\n{plain}"), &["Fahrenheit"]);
+    refused("a.csv", format!("temp,rate,true strain %,stress\n{plain}"), &["may be a fraction"]);
+    refused(
+        "a.csv",
+        format!("temp,rate,strain,stress (bar)\n{plain}"),
+        &["stress (bar)", "known unit"],
+    );
+    refused(
+        "a.csv",
+        format!("temp (Rankine),rate,strain,stress\n{plain}"),
+        &["its temperature", "temp (Rankine)"],
+    );
+    refused("a.csv", format!("1/T,rate,strain,σ/σmax\n{plain}"), &["1/T", "normalised"]);
+
+    let giga = format!(
+        "temp,rate,strain,stress\n{}",
+        long(|t, r, e, s| format!("{t},{r},{e},{}", s / 1e3))
+    );
+    refused("a.csv", &giga, &["GPa", "--stress-unit"]);
+    let settings = ReadSettings { stress_unit: Some(StressUnit::GPa), ..Default::default() };
+    assert_known(&read_with(&[("a.csv", giga.as_bytes())], &settings).unwrap().curves, &MATRIX);
+}
+
+#[test]
+fn a_thousand_is_never_read_as_one() {
+    refused("a.csv", format!("strain,rate,900,\"1,000\"\n{}", handbook_rows()), &["thousands"]);
+    refused(
+        "a_1s-1.csv",
+        format!("Temperature: 1.000 °C\n{}", flow_file(1000.0, 1.0, 1.0)),
+        &["thousands"],
+    );
+    let grouped =
+        long(|t, r, e, s| format!("{};{r};{e};{s}", if t < 1e3 { "900.0" } else { "1'000.0" }));
+    assert_known(&read("a.csv", format!("T (C);rate;strain;stress\n{grouped}")).curves, &MATRIX);
+}
+
+#[test]
+fn columns_can_be_named_where_a_header_is_missing_or_unknown() {
+    let body = long(|t, r, e, s| format!("{r}\t{}\t{e}\t{s}", t + 273.15));
+    refused("a.dat", &body, &["--columns"]);
+    let settings = ReadSettings {
+        columns: ["rate", "temperature_K", "strain", "stress_MPa"].map(String::from).into(),
+        ..Default::default()
+    };
+    for header in ["", "vitesse\ttheta\tallongement\tcontrainte\n", "rate\ttheta\tstrain\tstress\n"]
+    {
+        let text = header.to_owned() + &body;
+        assert_known(&read_with(&[("a.dat", text.as_bytes())], &settings).unwrap().curves, &MATRIX);
+    }
+    let other_order = format!(
+        "strain\tT (K)\trate\tstress\n{}",
+        long(|t, r, e, s| format!("{e}\t{}\t{r}\t{s}", t + 273.15))
+    );
+    assert_refusal(
+        read_with(&[("a.dat", other_order.as_bytes())], &settings),
+        &["--columns has nothing to act on"],
+    );
+}
+
+#[test]
+fn a_measured_temperature_splits_where_strain_resets() {
+    let body = MATRIX.map(|(t, r)| {
+        lines(&cycle(t, r)[30..151], |at| {
+            format!("{},{},{r},{}", at.temperature, at.strain, at.stress)
+        })
+    });
+    let data = read("a.csv", format!("temp,phi,phip,kf\n{}", body.concat()));
+    assert_known(&data.curves, &MATRIX);
+    assert_eq!(data.curves[0].signals.temperatures.last(), Some(&906.0));
+}
+
+#[test]
+fn conditions_given_once_for_a_block_hold_for_its_rows() {
+    let merged =
+        long(|t, r, e, s| if e == 0.1 { format!("{t},{r},{e},{s}") } else { format!(",,{e},{s}") });
+    assert_known(&read("a.csv", format!("T (C),rate,strain,stress\n{merged}")).curves, &MATRIX);
+    let blocks = MATRIX
+        .map(|(t, r)| format!("T = {t} °C; strain rate = {r} /s\n{}\n", flow_file(t, r, 1.0)))
+        .concat();
+    assert_known(&read("a.csv", &blocks).curves, &MATRIX);
+    refused(
+        "a.csv",
+        blocks.replace("T = 1000 °C", "at 1000 degrees"),
+        &["line 19", "may start another test"],
+    );
+    refused(
+        "a.csv",
+        blocks.replacen("stress_MPa", "stress_ksi", 1),
+        &["line 11", "other columns or units"],
+    );
+}
+
+#[test]
+fn pairs_take_their_conditions_from_names_or_from_label_rows() {
+    let names = across(|_, _| "True strain,True stress".into());
+    for header in [
+        across(|t, r| format!("Strain-{t}-{r}-60%,Stress-{t}-{r}-60%")),
+        across(|t, r| format!("ε,σ {t}℃ {r}s-1")),
+        format!("900 °C,,,,1000 °C,,,\n{}\n{names}", across(|_, r| format!("{r} /s,"))),
+        // Origin: long names, units and comments.
+        format!(
+            "{names}\n{}\n{}",
+            across(|_, _| ",MPa".into()),
+            across(|t, r| format!(",{t}C-{r}/s"))
+        ),
+        // WebPlotDigitizer: all data sets in one file.
+        format!("{}\n{}", across(|t, r| format!("{t}C_{r}s-1,")), across(|_, _| "X,Y".into())),
+    ] {
+        let ragged = format!("{header}\n{}--,--,,,--,--,,\n", pairs());
+        assert_known(&read("a.csv", &ragged).curves, &MATRIX);
+        refused(
+            "a.csv",
+            format!("{ragged}1100 C\n{}", pairs()),
+            &["`1100 C` interrupts the table"],
+        );
+    }
+    refused(
+        "a.csv",
+        format!("Set 0,,Set 1,,Set 2,,Set 3,\n{}\n{}", across(|_, _| "X,Y".into()), pairs()),
+        &["nothing gives its temperature"],
+    );
+}
+
+#[test]
+fn an_origin_sheet_may_share_one_column_of_strain() {
+    let body =
+        lines(STRAINS, |e| format!(",{e},{}", across(|t, r| known_stress(e, r, t).to_string())));
+    let header = format!(
+        "Long Name,Strain,{}\nUnits,,{}\nComments,,{}",
+        across(|_, _| "Stress".into()),
+        across(|_, _| "MPa".into()),
+        across(|t, r| format!("{t} C {r}/s"))
+    );
+    assert_known(&read("Book1.csv", format!("{header}\n{body}")).curves, &MATRIX);
+}
+
+#[test]
+fn handbook_tables_are_read_whichever_way_they_run() {
+    let by_rate = |t: f64| {
+        format!(
+            "epsilon,0.1,1\n{}",
+            lines(STRAINS, |e| format!(
+                "{e},{},{}",
+                known_stress(e, 0.1, t),
+                known_stress(e, 1.0, t)
+            ))
+        )
+    };
+    let by_strain = lines(MATRIX, |(t, r)| {
+        format!("{t},{r},{}", STRAINS.map(|e| known_stress(e, r, t).to_string()).join(","))
+    });
+    for (name, contents) in [
+        ("a.xlsx", workbook(&[("Sheet1", format!(",,900,1000\n{}", handbook_rows()))])),
+        (
+            "a.csv",
+            format!(
+                "Flow stress in MPa\nStrain,Strain rate (1/s),900 °C,1000 °C\n{}",
+                handbook_rows()
+            )
+            .into(),
+        ),
+        ("a.xlsx", workbook(&[("900°C", by_rate(900.0)), ("1000°C", by_rate(1000.0))])),
+        ("a.xlsx", workbook(&[("900", by_rate(900.0)), ("1000", by_rate(1000.0))])),
+        ("a.csv", format!("T (C),rate,0.1,0.2,0.3,0.4,0.5,0.6\n{by_strain}").into()),
+    ] {
+        assert_known(&read(name, contents).curves, &MATRIX);
+    }
+    refused("Inconel 625.csv", by_rate(900.0), &["the 625 in its name"]);
+    refused(
+        "a.csv",
+        format!("strain,rate,900,1000,hot\n{}", handbook_rows()),
+        &["`hot` stands among the numbers"],
+    );
+}
+
+fn per_test(
+    name: impl Fn(f64, f64) -> String,
+    title: impl Fn(f64, f64) -> String,
+    settings: &ReadSettings,
+) -> flowstress::Result<flowstress::curves::Dataset> {
+    let files = MATRIX.map(|(t, r)| (name(t, r), title(t, r) + &flow_file(t, r, 1.0)));
+    read_with(&files.each_ref().map(|(name, text)| (name.as_str(), text.as_bytes())), settings)
+}
+
+#[test]
+fn a_file_per_test_has_its_conditions_in_its_name_its_folder_or_its_header() {
+    let (plain, none) = (ReadSettings::default(), |_, _| String::new());
+    let serial = |t: f64, r: f64| format!("run{}.csv", t + 10.0 * r);
+    let kelvin = |t: f64, r: f64| format!("{}_{r:.3}.csv", t + 273.15);
+    for data in [
+        per_test(|t, r| format!("AISI4140_{t}C_{r}s-1.txt"), none, &plain),
+        per_test(|t, r| format!("{t}℃/rate{r}.csv"), none, &plain),
+        per_test(
+            serial,
+            |t, r| {
+                format!("# Temperature: {} K\n# Strain rate: {r:e} s^-1\n# Al, 6.19\n", t + 273.15)
+            },
+            &plain,
+        ),
+        per_test(kelvin, none, &in_unit(TemperatureUnit::Kelvin)),
+    ] {
+        assert_known(&data.unwrap().curves, &MATRIX);
+    }
+    assert_refusal(per_test(kelvin, none, &plain), &["1173.15", "--temperature-unit K"]);
+    assert_refusal(
+        per_test(|t, r| format!("{t}C_{}.csv", r.ceil() + r.floor()), none, &plain),
+        &["nothing gives its strain rate"],
+    );
+    let ambient = |_, _| "Temperature: 23 °C\n".to_owned();
+    assert_refusal(
+        per_test(|t, r| format!("{t}C_{r}s-1.csv"), ambient, &plain),
+        &["name says 1000 C but its header lines 23 C"],
+    );
+}
+
+#[test]
+fn a_table_shuffled_over_files_is_joined() {
+    let rows = long(|t, r, e, s| format!("{e},{r},{t},{s}"));
+    let part = |own: fn(usize) -> bool| {
+        let rows = rows.lines().enumerate().filter(|(index, _)| own(*index));
+        format!(
+            "Strain,Strain rate (s-1),Deformation Temperature,FlowStress\n{}",
+            lines(rows, |(_, row)| row.to_owned())
+        )
+    };
+    let (training, testing) = (part(|index| index % 5 != 0), part(|index| index % 5 == 0));
+    let files = [("train.csv", training.as_bytes()), ("test.csv", testing.as_bytes())];
+    assert_known(&read_with(&files, &ReadSettings::default()).unwrap().curves, &MATRIX);
+}
+
+#[test]
+fn utf_16_without_its_mark_is_refused_as_no_text() {
+    let bytes: Vec<u8> =
+        flow_file(900.0, 1.0, 1.0).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    refused("900C_1s-1.csv", bytes, &["save it as CSV in UTF-8"]);
+}
