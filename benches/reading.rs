@@ -1,4 +1,5 @@
-//! Reading lab files: a folder of large Gleeble records against pandas, and time and memory by size.
+//! Reading lab files: a folder of large Gleeble records against pandas, and time and memory by
+//! size.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};

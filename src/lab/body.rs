@@ -84,7 +84,8 @@ impl Body {
             if found == 0 || is_fact() {
                 if cells.iter().any(|cell| cell.contains(char::is_alphanumeric)) {
                     if body.interruptions.len() > 20 * MAX_CURVES {
-                        return Err(grid.error_at(place, "too many rows hold words in place of numbers; check the separator and the decimal mark"));
+                        return Err(grid.error_at(place, "too many rows hold words in place of numbers; check the separator \
+                             and the decimal mark"));
                     }
                     let cells = cells.iter().map(|cell| cell.trim().to_owned()).collect();
                     body.interruptions.push(Interruption { row: body.places.len(), place, cells });
@@ -93,7 +94,8 @@ impl Body {
             }
             if cells.len() > width && let Some(last) = cells.iter().rposition(|cell| number(cell.trim()).is_some()).filter(|&last| last >= width) {
                 return Err(grid.error_at(place, format!(
-                    "the row has {} cells under a header of {width}; if its numbers have decimal commas, separate the cells with semicolons",
+                    "the row has {} cells under a header of {width}; if its numbers have \
+                     decimal commas, separate the cells with semicolons",
                     last + 1
                 )));
             }
@@ -110,7 +112,8 @@ impl Body {
                     })
                 });
                 if body.labels.len() > MAX_CURVES {
-                    return Err(grid.error_at(place, format!("the table names more than {MAX_CURVES} tests; give all rows of a test one name")));
+                    return Err(grid.error_at(place, format!("the table names more than {MAX_CURVES} tests; give all rows of a test \
+                         one name")));
                 }
                 body.label_of.push(label);
             }

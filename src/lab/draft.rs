@@ -1,4 +1,5 @@
-//! A test as a layout found it: in N, mm, MPa and s, but before its conditions and geometry are settled.
+//! A test as a layout found it: in N, mm, MPa and s, but before its conditions and geometry are
+//! settled.
 
 use std::path::PathBuf;
 

@@ -30,7 +30,8 @@ pub fn recognise(draft: &Draft) -> Facts {
         return facts;
     }
     let area = |i: usize| forces[i] / stresses[i];
-    // d ln area / d strain: 1 for a cylinder, -1 in tension, and 0 under an anvil or for nominal stress.
+    // d ln area / d strain: 1 for a cylinder, -1 in tension, and 0 under an anvil or for nominal
+    // stress.
     let growth = (area(late) / area(early)).ln() / gained;
     // How the stroke per unit of strain falls: not at all for nominal strain, by 1 for logarithmic
     // strain in compression, and by sqrt(3) / 2 for equivalent plane strain.

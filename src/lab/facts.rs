@@ -34,7 +34,8 @@ impl FromStr for Measure {
 impl FromStr for TestType {
     type Err = String;
 
-    /// The most particular type that is named decides, so `plane strain compression` is plane strain.
+    /// The most particular type that is named decides, so `plane strain compression` is plane
+    /// strain.
     fn from_str(text: &str) -> Result<Self, String> {
         // Each type's whole words, and the parts of words that name it.
         let types = [
@@ -137,7 +138,9 @@ pub(super) enum Length {
 const KEYS: &[(Key, &str)] = &[
     (
         Key::Name,
-        "name file filename oldfilename test testid testname testno id specimen specimenid specimenlabel specimenname probennr sample sampleid curve curveid run repeat replicate datei dateiname probe versuch 试样 试样编号 编号 文件 文件名",
+        "name file filename oldfilename test testid testname testno id specimen specimenid \
+         specimenlabel specimenname probennr sample sampleid curve curveid run repeat \
+         replicate datei dateiname probe versuch 试样 试样编号 编号 文件 文件名",
     ),
     (Key::Material, "material alloy grade werkstoff legierung 材料 合金"),
     (Key::TestType, "testtype typeoftest versuchsart 试验类型"),

@@ -54,17 +54,21 @@ fn are_nominal(draft: &Draft, facts: &Facts, notes: &mut Notes) -> Result<[bool;
     match facts.measure {
         None if facts.test_type == Some(TestType::Torsion) => {
             return Err(format!(
-                "in torsion its {open} could be shear or equivalent values; give --measure true if they are equivalent"
+                "in torsion its {open} could be shear or equivalent values; give --measure \
+                 true if they are equivalent"
             ));
         }
         None if may_be_nominal(draft, facts) => {
             return Err(format!(
-                "its {open} could be nominal or true; give --measure nominal or --measure true, or say which in the column's name"
+                "its {open} could be nominal or true; give --measure nominal or --measure \
+                 true, or say which in the column's name"
             ));
         }
         None if !draft.is_collected => notes.add(
             &draft.origin,
-            format!("{open}: read as true values (else give --measure nominal)"),
+            format!(
+                "the {open} may be true or nominal; true is assumed (else give --measure nominal)"
+            ),
         ),
         _ => {}
     }
@@ -88,12 +92,20 @@ fn type_to_convert(
     let is_sized =
         facts.specimen.diameter.is_some() || draft.meanings[1].quantity == Quantity::Force;
     match facts.test_type {
-        Some(TestType::Tension) if draft.negative => Err("it is labelled as tension, but its load is negative; give --test-type cylinder, or change the signs".to_owned()),
-        Some(TestType::Torsion) => Err("a torsion test is not converted; give its equivalent strain and stress".to_owned()),
+        Some(TestType::Tension) if draft.negative => Err(
+            "it is labelled as tension, but its load is negative; give --test-type cylinder, or \
+             change the signs"
+                .to_owned(),
+        ),
+        Some(TestType::Torsion) => {
+            Err("a torsion test is not converted; give its equivalent strain and stress".to_owned())
+        }
         Some(stated) => Ok(stated),
         None if facts.anvil_width.is_some() => Ok(TestType::PlaneStrain),
         None if draft.negative || is_sized && !fades && !is_slender => Ok(TestType::Cylinder),
-        None => Err("its values become true ones differently in compression and tension; give --test-type cylinder, plane-strain or tension".to_owned()),
+        None => Err("its values become true ones differently in compression and tension; give \
+             --test-type cylinder, plane-strain or tension"
+            .to_owned()),
     }
 }
 
@@ -116,11 +128,13 @@ pub fn true_points(
         ));
     }
     let test_type = type_to_convert(draft, facts, nominal[1])?;
-    let size_needed = || {
-        match test_type {
-        TestType::PlaneStrain => "force and stroke need the specimen's size; give --specimen BREADTHxHEIGHTxANVIL_WIDTH in mm, or a manifest".to_owned(),
-        _ => "force and stroke need the specimen's size; give --specimen DIAMETERxHEIGHT in mm, or a manifest".to_owned(),
-    }
+    let size_needed = || match test_type {
+        TestType::PlaneStrain => "force and stroke need the specimen's size; give --specimen \
+             BREADTHxHEIGHTxANVIL_WIDTH in mm, or a manifest"
+            .to_owned(),
+        _ => "force and stroke need the specimen's size; give --specimen DIAMETERxHEIGHT in mm, \
+             or a manifest"
+            .to_owned(),
     };
     let area = match test_type {
         _ if !from_machine[1] => Some(1.0),
@@ -148,7 +162,8 @@ pub fn true_points(
         };
         if stretch < 0.01 {
             return Err(format!(
-                "it is pressed by {} of a height of {height}, which leaves nothing; check the specimen's size and the unit",
+                "it is pressed by {} of a height of {height}, which leaves nothing; check \
+                 the specimen's size and the unit",
                 significant(deformation, 4)
             ));
         }
@@ -160,7 +175,8 @@ pub fn true_points(
         let stress = if nominal[1] { load / area * per_stress } else { load };
         if stress > 1e4 {
             return Err(format!(
-                "its stress comes to {stress:.0} MPa; check the specimen's size and the unit of force"
+                "its stress comes to {stress:.0} MPa; check the specimen's size and the \
+                 unit of force"
             ));
         }
         Ok(Point {

@@ -68,7 +68,8 @@ pub fn join_fragments(drafts: Vec<Draft>, notes: &mut Notes) -> Vec<Draft> {
     drafts.into_iter().flatten().collect()
 }
 
-/// Whether two curves of one condition end in the same stresses, or the second is the first after `inspect`.
+/// Whether two curves of one condition end in the same stresses, or the second is the first after
+/// `inspect`.
 fn is_same_test(a: &Member, b: &Member) -> bool {
     let (x, y) = (&a.curve.points, &b.curve.points);
     let is_close = || {
@@ -116,7 +117,8 @@ pub fn remove_twins(members: &mut Vec<Member>) -> Vec<(usize, usize)> {
     twins
 }
 
-/// How far one curve lies above another in ln stress, past the start of the strains that they share.
+/// How far one curve lies above another in ln stress, past the start of the strains that they
+/// share.
 pub fn above(curve: &SmoothCurve, base: &SmoothCurve) -> Option<f64> {
     let shared = curve.span_within(base.span())?;
     let strains = linear(shared.min + 0.2 * shared.width(), shared.max, 9);

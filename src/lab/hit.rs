@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-/// The hit is sought between these shares of the record's work, early enough to be the first of several.
+/// The hit is sought between these shares of the record's work, early enough to be the first of
+/// several.
 const SEED_WORK: [f64; 2] = [0.1, 0.3];
 /// The ram counts as moving from this share of its speed, and as stopped below that one.
 const START_SPEED: f64 = 0.1;

@@ -1,4 +1,5 @@
-//! How large input may be, and values that no metal test can have. Most are another unit in disguise.
+//! How large input may be, and values that no metal test can have. Most are another unit in
+//! disguise.
 
 use super::vocabulary::Quantity;
 use crate::units::ABSOLUTE_ZERO;
@@ -29,7 +30,8 @@ pub fn impossible(quantity: Quantity, value: f64) -> Option<&'static str> {
             Some("no test runs at that rate; give it in 1/s")
         }
         Strain if value.abs() > 15.0 => Some(
-            "that is too large for a strain; give a fraction, not per cent, or put % in the column's name",
+            "that is too large for a strain; give a fraction, not per cent, or put % in the \
+             column's name",
         ),
         Stress if value.abs() > 1e4 => Some("no metal is that strong; check its unit"),
         _ => None,

@@ -235,7 +235,10 @@ fn manifest_text(path: &Path, tests: &[Test]) -> String {
         let rows = tests.iter().map(|test| values(test).map(cell).join(",") + "\n");
         return WRITTEN.join(",") + "\n" + &rows.collect::<String>();
     }
-    let mut text = "# What stands here overrides the files. To leave a test out, give the reason: exclude = \"cracked\".\n".to_owned();
+    let mut text =
+        "# What stands here overrides the files. To leave a test out, give the reason: exclude \
+         = \"cracked\".\n"
+            .to_owned();
     for test in tests {
         text.push_str("\n[[test]]\n");
         for (index, (key, value)) in WRITTEN.iter().zip(values(test)).enumerate() {

@@ -10,7 +10,8 @@ use crate::curves::{SmoothCurve, Stage};
 use crate::numeric::{distinct, quantile};
 use crate::{Error, Result};
 
-/// Series that differ by more than this in ln stress, condition after condition, are not one material.
+/// Series that differ by more than this in ln stress, condition after condition, are not one
+/// material.
 const OTHER_MATERIAL: f64 = 0.15;
 /// One shared condition must differ by this much to say so.
 const OTHER_MATERIAL_AT_ONCE: f64 = 0.5;
@@ -69,7 +70,8 @@ fn disagreements<'a>(
             let excess = curves
                 .and_then(|(hotter, colder)| above(&hotter, &colder))
                 .map(|gap| gap - OTHER_MATERIAL_AT_ONCE);
-            // Only the steps that go wrong tell: where series alternate, every other step is too steep instead.
+            // Only the steps that go wrong tell: where series alternate, every other step is too
+            // steep instead.
             excess
                 .into_iter()
                 .filter(|&excess| excess > 0.0)
@@ -180,7 +182,8 @@ pub fn select(members: &mut Vec<Member>, wanted: Option<&str>, survey: &mut Surv
         Some(_) if found.len() > 1 && key == "all" => {}
         Some(wanted) if found.is_empty() => {
             return Err(Error::Request(format!(
-                "--material is `{wanted}`, but DATA holds one unnamed material; leave it out, or name the model with --name"
+                "--material is `{wanted}`, but DATA holds one unnamed material; leave it \
+                 out, or name the model with --name"
             )));
         }
         Some(wanted) => {
@@ -192,7 +195,8 @@ pub fn select(members: &mut Vec<Member>, wanted: Option<&str>, survey: &mut Surv
             let sign =
                 if by_stress { "as their stresses disagree throughout" } else { "by their labels" };
             survey.doubts.push(Error::Request(format!(
-                "DATA holds several materials, {sign}: {listed}. Choose one with --material NAME, or give --material all if they are one"
+                "DATA holds several materials, {sign}: {listed}. Choose one with --material \
+                 NAME, or give --material all if they are one"
             )));
         }
         None => {}

@@ -46,7 +46,8 @@ pub use stroke::read_stroke;
 pub use survey::survey;
 pub use tidy::{TIDY_HEADER, read_points, tidy_text};
 
-const CELSIUS_ASSUMED: &str = "temperatures have no unit but are round numbers, and are read as Celsius (else give --temperature-unit)";
+const CELSIUS_ASSUMED: &str = "temperatures have no unit but are round numbers, and are read as Celsius (else give \
+     --temperature-unit)";
 
 /// What the user must say where the files do not.
 #[derive(Clone, Debug, Default)]
@@ -88,12 +89,21 @@ impl ReadSettings {
         );
         match self.specimen[..] {
             [] => {}
-            [diameter, height] if is_plane != Some(true) => (facts.specimen.diameter, facts.specimen.height) = (Some(diameter), Some(height)),
+            [diameter, height] if is_plane != Some(true) => {
+                (facts.specimen.diameter, facts.specimen.height) = (Some(diameter), Some(height))
+            }
             [breadth, height, width] if is_plane != Some(false) => {
-                (facts.breadth, facts.specimen.height, facts.anvil_width) = (Some(breadth), Some(height), Some(width));
+                (facts.breadth, facts.specimen.height, facts.anvil_width) =
+                    (Some(breadth), Some(height), Some(width));
                 facts.test_type = Some(TestType::PlaneStrain);
             }
-            _ => return Err(Error::Request("give --specimen as DIAMETERxHEIGHT, or for plane strain as BREADTHxHEIGHTxANVIL_WIDTH".to_owned())),
+            _ => {
+                return Err(Error::Request(
+                    "give --specimen as DIAMETERxHEIGHT, or for plane strain as \
+                 BREADTHxHEIGHTxANVIL_WIDTH"
+                        .to_owned(),
+                ));
+            }
         }
         Ok(facts)
     }
@@ -116,7 +126,8 @@ fn has_ending(path: &Path, endings: &[&str]) -> bool {
         .is_some_and(|found| endings.iter().any(|ending| found.eq_ignore_ascii_case(ending)))
 }
 
-/// The files that `paths` name, with wildcards expanded and each folder's in the order of their names.
+/// The files that `paths` name, with wildcards expanded and each folder's in the order of their
+/// names.
 pub fn data_files(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
     Ok(sources::inputs(paths, &mut Notes::default())?.into_iter().map(|input| input.path).collect())
 }

@@ -26,7 +26,8 @@ impl Overrides {
         for (source, entry) in own.chain(exclusions.map(|entry| ("the manifest", entry))) {
             require!(
                 entry.is_about(names),
-                "{source} names `{}`, which is no test or file of DATA; `flowstress inspect` lists their names",
+                "{source} names `{}`, which is no test or file of DATA; `flowstress \
+                 inspect` lists their names",
                 entry.names[0]
             );
         }
@@ -78,7 +79,8 @@ pub fn read(
             if entries.is_empty() {
                 return Err(Error::in_file(
                     &input.path,
-                    "it is no manifest; it needs a column `name` or `file`, and another such as temperature_C",
+                    "it is no manifest; it needs a column `name` or `file`, and another \
+                     such as temperature_C",
                 ));
             }
             overrides.index.extend(entries);

@@ -12,7 +12,9 @@ use super::vocabulary::{Quantity, among, simplified, unit_of};
 use crate::curves::TestType;
 
 /// A temperature after one of these words is not the test's.
-const OTHER_STAGES: &str = "sht soak soaked soaking hold anneal annealed annealing solution austenitised austenitized aust homogenised homogenized hom aged ageing aging preheat reheat heating cooling quench ambient room max";
+const OTHER_STAGES: &str = "sht soak soaked soaking hold anneal annealed annealing solution austenitised austenitized \
+     aust homogenised homogenized hom aged ageing aging preheat reheat heating cooling quench \
+     ambient room max";
 /// Words that may stand between such a word and its temperature.
 const FILLERS: &str = "at to temp temperature t";
 

@@ -113,7 +113,14 @@ fn note_disagreement(draft: &Draft, chosen: &Channel, notes: &mut Notes) {
         .flat_map(|other| other.values.iter().zip(&chosen.values).map(|(a, b)| (a - b).abs()));
     let widest = gaps.fold(0.0, f64::max);
     if widest > AGREEMENT {
-        notes.add(&draft.origin, format!("the thermocouples disagree by up to {widest:.0} degrees; {} alone is used (--thermocouple chooses another)", chosen.name));
+        notes.add(
+            &draft.origin,
+            format!(
+                "the thermocouples disagree by up to {widest:.0} degrees; {} alone is used \
+             (--thermocouple chooses another)",
+                chosen.name
+            ),
+        );
     }
 }
 
@@ -141,7 +148,8 @@ pub fn curve(
     let facts = facts.or(&recognised);
     if let Some(Degrees { value: value @ 1.0..=3.5, .. }) = facts.temperature {
         return Err(format!(
-            "its temperature reads as {value}, so a point or comma may separate thousands; write it without"
+            "its temperature reads as {value}, so a point or comma may separate thousands; \
+             write it without"
         ));
     }
     let (points, test_type) = geometry::true_points(draft, &facts, notes)?;
@@ -176,40 +184,39 @@ pub fn curve(
         (label - start).abs() > NOT_THE_TEMPERATURE && thermocouple.is_some()
     }) {
         return Err(format!(
-            "it is labelled {label} C, but its thermocouple starts at {start:.0} C; correct the label or its unit in a manifest, or give --thermocouple none"
+            "it is labelled {label} C, but its thermocouple starts at {start:.0} C; correct \
+             the label or its unit in a manifest, or give --thermocouple none"
         ));
     }
     let recorded = draft
         .programmed
         .map(|set| set.celsius(unit).round())
         .filter(|set| start.is_none_or(|start| (set - start).abs() < NOT_THE_TEMPERATURE));
-    curve.temperature = match (
-        label,
-        recorded.or(start.map(round_temperature)),
-        draft.said.bare.temperature,
-    ) {
-        (Some(label), ..) => label,
-        (None, Some(recorded), _) => {
-            notes.add(&draft.origin, "the nominal temperature is taken from the record");
-            recorded
-        }
-        (None, None, Some(bare)) if settings.temperature_unit.is_some() => {
-            notes.used.temperature_unit = true;
-            bare.celsius(settings.temperature_unit)
-        }
-        (None, None, Some(bare))
-            if !draft.is_bare_in_file_name && are_celsius([bare.value].into_iter()) =>
-        {
-            notes.add(&draft.origin, super::CELSIUS_ASSUMED);
-            bare.value
-        }
-        (None, None, Some(Degrees { value, .. })) => {
-            return Err(format!(
-                "the {value} in its name has no unit, and could be Celsius or kelvin; give --temperature-unit K or --temperature-unit C"
-            ));
-        }
-        (None, None, None) => return Err(missing(draft, "temperature", "temperature_C")),
-    };
+    curve.temperature =
+        match (label, recorded.or(start.map(round_temperature)), draft.said.bare.temperature) {
+            (Some(label), ..) => label,
+            (None, Some(recorded), _) => {
+                notes.add(&draft.origin, "the nominal temperature is taken from the record");
+                recorded
+            }
+            (None, None, Some(bare)) if settings.temperature_unit.is_some() => {
+                notes.used.temperature_unit = true;
+                bare.celsius(settings.temperature_unit)
+            }
+            (None, None, Some(bare))
+                if !draft.is_bare_in_file_name && are_celsius([bare.value].into_iter()) =>
+            {
+                notes.add(&draft.origin, super::CELSIUS_ASSUMED);
+                bare.value
+            }
+            (None, None, Some(Degrees { value, .. })) => {
+                return Err(format!(
+                    "the {value} in its name has no unit, and could be Celsius or kelvin; give \
+                 --temperature-unit K or --temperature-unit C"
+                ));
+            }
+            (None, None, None) => return Err(missing(draft, "temperature", "temperature_C")),
+        };
     curve.rate = match (facts.rate, recorded_rate(&curve), draft.said.bare.rate) {
         (Some(label), ..) => label,
         (None, Some(recorded), _) => {
@@ -260,9 +267,14 @@ fn require_likely(draft: &Draft, curve: &Curve, settings: &ReadSettings) -> Resu
     Err(if curve.points.is_empty() {
         "it has no reading under load; check its columns, or give --exclude"
     } else if across.unit == Some(PER_CENT) && stays_under(0.012, |point| point.strain) {
-        "its strain ends near 1 % or below, so it may be a fraction; if so, take % out of the column's name"
-    } else if along.unit.is_none() && settings.stress_unit.is_none() && stays_under(1.2, |point| point.stress) {
-        "its stress has no unit and stays near 1 or below, so it may be in GPa or normalised; give --stress-unit"
+        "its strain ends near 1 % or below, so it may be a fraction; if so, take % out of \
+         the column's name"
+    } else if along.unit.is_none()
+        && settings.stress_unit.is_none()
+        && stays_under(1.2, |point| point.stress)
+    {
+        "its stress has no unit and stays near 1 or below, so it may be in GPa or \
+         normalised; give --stress-unit"
     } else {
         return Ok(());
     }

@@ -16,7 +16,8 @@ use crate::curves::Source;
 use crate::{Error, Result, files};
 
 const WORKBOOKS: [&str; 5] = ["xlsx", "xlsm", "xlsb", "xls", "ods"];
-/// With the workbooks' and Gleeble's d01 to d99, the endings of the files that are read from a folder.
+/// With the workbooks' and Gleeble's d01 to d99, the endings of the files that are read from a
+/// folder.
 const TEXTS: [&str; 9] = ["csv", "tsv", "txt", "dat", "asc", "prn", "tra", "key", "toml"];
 /// How many levels of folders within a folder are read.
 const MAX_DEPTH: usize = 3;
@@ -114,7 +115,8 @@ pub fn inputs(paths: &[impl AsRef<Path>], notes: &mut Notes) -> Result<Vec<Input
                     return Err(Error::in_file(
                         &path,
                         format!(
-                            "the folder has no file ending in .{}, .d01 or .{}; name the files themselves",
+                            "the folder has no file ending in .{}, .d01 or .{}; name the \
+                             files themselves",
                             TEXTS.join(", ."),
                             WORKBOOKS.join(", .")
                         ),

@@ -81,7 +81,8 @@ fn read_tables(
     Ok(drafts)
 }
 
-/// In names of files, whole numbers such as 1, 2, 3 or 60 are repeats or reductions as likely as rates.
+/// In names of files, whole numbers such as 1, 2, 3 or 60 are repeats or reductions as likely as
+/// rates.
 fn distrust_counting(drafts: &mut [Draft]) {
     let rates: Vec<f64> = drafts.iter().filter_map(|draft| draft.said.bare.rate).collect();
     let by_decades =
@@ -163,7 +164,8 @@ fn settle_all(
                         && settle::is_in_pounds(&draft, settings) =>
             {
                 Some(Err(format!(
-                    "its temperature {value} has no unit, and could be Celsius, kelvin or Fahrenheit; give --temperature-unit C, K or F"
+                    "its temperature {value} has no unit, and could be Celsius, kelvin or \
+                     Fahrenheit; give --temperature-unit C, K or F"
                 )))
             }
             _ => Some(settle::curve(&draft, &given, settings, notes)),

@@ -120,7 +120,8 @@ pub(super) fn restore(curve: &mut Curve, corrections: &str) -> std::result::Resu
             ("none", _) => {}
             _ => {
                 return Err(format!(
-                    "corrections has `{}`; use prepared, plastic, isothermal, nominal-rate, friction=M or none",
+                    "corrections has `{}`; use prepared, plastic, isothermal, nominal-rate, \
+                     friction=M or none",
                     shown(word)
                 ));
             }

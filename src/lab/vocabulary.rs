@@ -26,7 +26,8 @@ pub enum Sense {
     /// Engineering strain or stress, or a temperature or rate as it was set.
     Nominal,
     Unstated,
-    /// True or equivalent strain or stress, a measured temperature or rate, or the specimen's own stroke.
+    /// True or equivalent strain or stress, a measured temperature or rate, or the specimen's own
+    /// stroke.
     True,
     Plastic,
 }
@@ -75,7 +76,8 @@ const NAMES: &[(Quantity, Sense, &str)] = &[
     (Twist, Unstated, "twist twistangle angleoftwist torsion revolutions drehwinkel 扭转角 转角"),
 ];
 
-/// Names whose unit overrules them: a force in MPa is a nominal stress, and a strain in mm a stroke.
+/// Names whose unit overrules them: a force in MPa is a nominal stress, and a strain in mm a
+/// stroke.
 const BY_UNIT: &[(Quantity, Sense, &str)] = &[
     (Stress, Nominal, "standardkraft standardforce kraft force"),
     (Strain, Nominal, "standardweg standardtravel elongation reduction"),
@@ -262,7 +264,8 @@ pub fn meaning(cell: &str) -> Option<Meaning> {
         .or_else(|| find(BY_UNIT).filter(|found| found.unit.is_some()))
 }
 
-/// The meaning of a name that carries its test's conditions, such as `Stress-900-0.1`, and the rest of it.
+/// The meaning of a name that carries its test's conditions, such as `Stress-900-0.1`, and the rest
+/// of it.
 pub fn meaning_within(cell: &str) -> Option<(Meaning, String)> {
     if let Some(whole) = meaning(cell) {
         return Some((whole, String::new()));
@@ -278,7 +281,8 @@ pub fn meaning_within(cell: &str) -> Option<(Meaning, String)> {
         let found = meaning(&words[window.clone()].concat())
             .filter(|found| matches!(found.quantity, Strain | Stress))?;
         let rest = format!("{} {}", words[..window.start].concat(), words[window.end..].concat());
-        // What is left must not hide a unit or another quantity, as in `Strain rate 2` or `Stress (ksi)`.
+        // What is left must not hide a unit or another quantity, as in `Strain rate 2` or `Stress
+        // (ksi)`.
         let hides = |word: &str| {
             let plain = simplified(word);
             unit_of(Stress, &plain).is_some()

@@ -14,7 +14,8 @@ const TOO_LARGE: &str =
 
 fn unreadable(cause: impl Display) -> String {
     format!(
-        "the workbook cannot be opened ({cause}); save it again as .xlsx without a password, or as CSV"
+        "the workbook cannot be opened ({cause}); save it again as .xlsx without a \
+         password, or as CSV"
     )
 }
 
@@ -52,7 +53,8 @@ impl Text {
             Data::String(words) => {
                 self.text.write_str(&words.replace(['\t', '\r', '\n', '"'], " "))
             }
-            // A date where a number belongs is a spreadsheet's slip, and must not pass as its serial number.
+            // A date where a number belongs is a spreadsheet's slip, and must not pass as its
+            // serial number.
             Data::DateTime(_) => self.text.write_str("a date"),
             other => write!(self.text, "{other}"),
         };

@@ -1,5 +1,5 @@
-//! Damaged tables, workbooks, manifests, keyword files and models are refused or read, but never crash
-//! a reader. `PROPTEST_CASES=100000` makes a fuzzing run of these.
+//! Damaged tables, workbooks, manifests, keyword files and models are refused or read, but never
+//! crash a reader. `PROPTEST_CASES=100000` makes a fuzzing run of these.
 
 use std::sync::LazyLock;
 
@@ -104,22 +104,26 @@ static TABLES: LazyLock<Vec<String>> = LazyLock::new(|| {
         "T (C),rate,0.1,0.2,0.3\n900,1,100,110,120\n950,1,90,95,97\n1000,1,70,75,77\n".to_owned(),
         MATRIX.map(|(t, r)| format!("T = {t} C, {r}/s\n{}", flow_file(t, r, 1.0))).concat(),
         format!(
-            "Temperature;1000;C\nDiameter: 10 mm\nHeight: 15 mm\nTime;Stroke;Force\ns;mm;N\n{record}"
+            "Temperature;1000;C\nDiameter: 10 mm\nHeight: 15 mm\nTime;Stroke;Force\ns;mm;N\n\
+             {record}"
         ),
         gleeble(1000.0, 1.0),
         dilatometer(),
     ]
 });
 
-const KEYWORDS: &str = "UNIT 1\nMTNAME 1\nSteel\nFSTRES 1 2\n3 2 2\n0.1 0.3 0.5\n0.1 10\n900 1000\n100 110 115\n150 160 165\n70 75 77\n100 110 112\n";
+const KEYWORDS: &str = "UNIT 1\nMTNAME 1\nSteel\nFSTRES 1 2\n3 2 2\n0.1 0.3 0.5\n0.1 10\n900 1000\n100 110 115\n\
+     150 160 165\n70 75 77\n100 110 112\n";
 const MANIFESTS: [(&str, &str); 2] = [
     (
         "tests.toml",
-        "material = 'C45'\nrate = 1\ncolumns = ['strain', 'stress']\n[[test]]\nname = 'a*'\ntemperature_C = 900\nheight = '15 mm'\n",
+        "material = 'C45'\nrate = 1\ncolumns = ['strain', 'stress']\n[[test]]\nname = 'a*'\n\
+         temperature_C = 900\nheight = '15 mm'\n",
     ),
     (
         "tests.csv",
-        "name,temperature_C,rate,test_type,diameter_mm,exclude\na.csv,900,1,cylinder,10,\nb.csv,950,1,,,\n",
+        "name,temperature_C,rate,test_type,diameter_mm,exclude\na.csv,900,1,cylinder,10,\n\
+         b.csv,950,1,,,\n",
     ),
 ];
 

@@ -20,7 +20,8 @@ fn sized(specimen: &[f64]) -> ReadSettings {
 }
 
 pub fn gleeble(temperature: f64, rate: f64) -> String {
-    let header = "Time\tForce\tJaw\tPTemp\tStrain\tStress\tTC1\tTC2\twedge\n(sec)\t(kgf)\t(mm)\t\t\t(MPa)\t(C)\t(C)\t(mm)\n";
+    let header = "Time\tForce\tJaw\tPTemp\tStrain\tStress\tTC1\tTC2\twedge\n\
+         (sec)\t(kgf)\t(mm)\t\t\t(MPa)\t(C)\t(C)\t(mm)\n";
     let line = |r: Reading| {
         let Reading { time, temperature: heat, strain, stress, force, stroke } = r;
         format!(
@@ -107,7 +108,8 @@ fn plane_strain_is_converted_by_its_own_formula_and_only_once() {
 fn an_instron_export_has_nominal_values_under_plain_names() {
     let title = "General : Method name,\"Hot upsetting\"\nTest : Rate 1,\"900.00000\",mm/min\n\
                  Specimen properties : Diameter,\"10.00000\",mm\nSpecimen properties : Anvil height,\"15.00000\",mm\n\n";
-    let header = "Time,Displacement,Force,Compressive strain (Displacement),Compressive stress\n(s),(mm),(kN),(%),(MPa)\n";
+    let header = "Time,Displacement,Force,Compressive strain (Displacement),Compressive stress\n\
+         (s),(mm),(kN),(%),(MPa)\n";
     let body = rows(|r| {
         let cells = [r.time, r.stroke, r.force / 1e3, 100.0 * r.stroke / HEIGHT, r.force / AREA];
         cells.map(|cell| format!("\"{cell:.4}\"")).join(",")
@@ -169,7 +171,8 @@ fn whatever_may_be_nominal_is_asked_about() {
 
 #[test]
 fn a_zwick_text_export_in_german_is_converted() {
-    let title = "\"Prüfart\";\"Druckversuch\"\n\"Prüftemperatur\";1000;\"°C\"\n\"Probendurchmesser d0\";10,0;\"mm\"\n\"Probenhöhe h0\";15,0;\"mm\"\n";
+    let title = "\"Prüfart\";\"Druckversuch\"\n\"Prüftemperatur\";1000;\"°C\"\n\
+         \"Probendurchmesser d0\";10,0;\"mm\"\n\"Probenhöhe h0\";15,0;\"mm\"\n";
     let header = "\"Prüfzeit\";\"Standardweg\";\"Standardkraft\"\n\"s\";\"mm\";\"N\"\n";
     let body = rows(|r| format!("{:.3};{:.4};{:.1}", r.time, r.stroke, r.force)).replace('.', ",");
     let data = read("Probe 3.TRA", encoded(&format!("{title}{header}{body}"), WINDOWS_1252));
@@ -198,7 +201,8 @@ fn a_zwick_workbook_has_a_sheet_per_specimen_and_one_of_results() {
 
 #[test]
 fn an_mts_file_in_inches_and_pounds_repeats_its_header_and_counts_from_anywhere() {
-    let header = "\nData Acquisition\t\t\tTime:\t31.2046\tSec\t1/4/2020 9:41:07 AM\nRunning Time\tAxial Displacement\tAxial Force\tTemperature\nSec\tin\tlbf\tdeg F\n";
+    let header = "\nData Acquisition\t\t\tTime:\t31.2046\tSec\t1/4/2020 9:41:07 AM\n\
+         Running Time\tAxial Displacement\tAxial Force\tTemperature\nSec\tin\tlbf\tdeg F\n";
     let mut count = 0;
     let body = rows(|r| {
         count += 1;
@@ -220,7 +224,9 @@ fn an_mts_file_in_inches_and_pounds_repeats_its_header_and_counts_from_anywhere(
 }
 
 pub fn dilatometer() -> String {
-    let header = " C:\\Data\\run.asc\n     No.          Time   Tem.1        DL     Force  Strain   kf (Def.)    Phi  (D)    Phi* (D)   Tem.2\n                     s      °C        µm         N       %       N/mm²                     1/s      °C\n";
+    let header = " C:\\Data\\run.asc\n     No.          Time   Tem.1        DL     Force  Strain   kf \
+         (Def.)    Phi  (D)    Phi* (D)   Tem.2\n                     s      °C        \
+         µm         N       %       N/mm²                     1/s      °C\n";
     let mut number = 18;
     let body = rows(|Reading { time, temperature, strain, stress, force, stroke }| {
         number += 1;
@@ -242,7 +248,8 @@ fn a_baehr_dilatometer_gives_phi_and_kf_and_not_its_soak_or_its_nominal_strain()
 
 #[test]
 fn an_averaged_dilatometer_file_has_slashes_between_names_and_unnamed_row_numbers() {
-    let header = "mean.asc    T=1000°C    phi°=1    Yield=0.5\n     Zeit   /    Temperatur   /    Phi   /    Fließspannung kf\n       s          °C          -          MPa\n";
+    let header = "mean.asc    T=1000°C    phi°=1    Yield=0.5\n     Zeit   /    Temperatur   /    Phi   \
+         /    Fließspannung kf\n       s          °C          -          MPa\n";
     let hit = cycle(1000.0, 1.0).into_iter().skip(30).take(121).zip(4..);
     let body = lines(hit, |(r, number)| {
         format!(
@@ -326,7 +333,8 @@ fn torsion_is_read_only_as_equivalent_values() {
 
 #[test]
 fn a_form_beside_the_record_gives_the_conditions() {
-    let form = ",Testpiece ID,7B\n,Max temperature of test,1150,°C\n,Test temperature,1000,°C\n,Intended strain rate (1/s),1.05\n,Heating rate,10,K/s";
+    let form = ",Testpiece ID,7B\n,Max temperature of test,1150,°C\n,Test temperature,1000,°C\n\
+         ,Intended strain rate (1/s),1.05\n,Heating rate,10,K/s";
     let sheets = [
         ("Info", form.to_owned()),
         ("Raw data", gleeble(1000.0, 1.0).replace('\t', ",")),

@@ -46,7 +46,8 @@ fn a_workbook_is_judged_by_its_unpacked_size() {
 #[test]
 fn a_stray_cell_in_a_far_corner_costs_nothing() {
     let mut parts = workbook_parts(&[("900C 1s-1", flow_file(900.0, 1.0, 1.0))]);
-    let stray = "<row r=\"1048576\"><c r=\"XFD1048576\" t=\"inlineStr\"><is><t>x</t></is></c></row></sheetData>";
+    let stray = "<row r=\"1048576\"><c r=\"XFD1048576\" \
+         t=\"inlineStr\"><is><t>x</t></is></c></row></sheetData>";
     parts[0].1 = parts[0].1.replace("</sheetData>", stray);
     assert_known(&read("a.xlsx", zipped(&parts)).curves, &[(900.0, 1.0)]);
 }

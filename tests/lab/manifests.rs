@@ -82,7 +82,8 @@ fn a_labs_index_sheet_may_list_more_than_is_there_but_an_exclusion_may_not() {
         format!("run{index},UC,as cast,{t},{r},15,10,Jo")
     });
     let sheet = format!(
-        "Spring campaign\ntest_id,test type,material,temperature,rate,L_0,D_0,operator\n{rows}run7,UC,rolled,900,1,15,10,Jo"
+        "Spring campaign\ntest_id,test type,material,temperature,rate,L_0,D_0,operator\n\
+         {rows}run7,UC,rolled,900,1,15,10,Jo"
     );
     folder.write("data/index.xlsx", workbook(&[("Sheet1", sheet)]));
     let data = read_data(&folder).unwrap();

@@ -16,11 +16,11 @@ fn choosing(material: &str) -> ReadSettings {
     }
 }
 
-/// A file per test for each series: its name, its conditions and a factor on its stress.
-fn series(
-    all: &[(&str, &[(f64, f64)], f64)],
-    settings: &ReadSettings,
-) -> flowstress::Result<Dataset> {
+/// A name, conditions, and a factor on the stress.
+type Series<'a> = (&'a str, &'a [(f64, f64)], f64);
+
+/// Reads a file for each test of each series.
+fn series(all: &[Series], settings: &ReadSettings) -> flowstress::Result<Dataset> {
     let folder = Folder::new();
     for &(name, conditions, factor) in all {
         for &(t, r) in conditions {

@@ -1,4 +1,5 @@
-//! Real files of other labs, where they are kept beside the repository, against their right readings.
+//! Real files of other labs, where they are kept beside the repository, against their right
+//! readings.
 
 use flowstress::curves::{Curve, Dataset, SmoothCurve, TestType};
 use flowstress::lab::{self, ReadSettings};

@@ -1,4 +1,5 @@
-//! Flow curves as people collect them: long tables, pairs of columns, handbook tables, a file per test.
+//! Flow curves as people collect them: long tables, pairs of columns, handbook tables, a file per
+//! test.
 
 use flowstress::lab::ReadSettings;
 use flowstress::units::{StressUnit, TemperatureUnit};

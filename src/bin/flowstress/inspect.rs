@@ -20,7 +20,8 @@ const SHOWN_DOUBTS: usize = 5;
 /// Show what was read, inferred, corrected and flagged, without fitting
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  flowstress inspect gleeble/ -o curves.csv\n  flowstress inspect gleeble/ --write-manifest gleeble/tests.toml"
+    after_help = "Examples:\n  flowstress inspect gleeble/ -o curves.csv\n  flowstress inspect gleeble/ \
+         --write-manifest gleeble/tests.toml"
 )]
 pub struct Inspect {
     #[command(flatten)]

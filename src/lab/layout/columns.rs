@@ -15,7 +15,8 @@ use crate::lab::vocabulary::Quantity::{
 use crate::lab::vocabulary::{Meaning, PER_CENT, Sense};
 use crate::numeric::{distinct, quantile};
 
-/// A thermocouple is read seldom and interpolated, so it seems to warm this long before a hit, in s.
+/// A thermocouple is read seldom and interpolated, so it seems to warm this long before a hit, in
+/// s.
 const THERMOCOUPLE_LEAD: f64 = 0.03;
 /// Steps under these, in C and in ln rate, are a signal's; a test matrix has wider ones.
 const SIGNAL_STEP: [f64; 2] = [8.0, 0.2];
@@ -45,7 +46,8 @@ fn best(context: &Context, header: &Header, quantity: Quantity) -> Result<Option
         (Some(a), Some(b)) if matches!(quantity, Strain | Stress) => Err(context.grid.error_at(
             header.place,
             format!(
-                "`{}` and `{}` could both be the {}; rename one, or name the columns with --columns",
+                "`{}` and `{}` could both be the {}; rename one, or name the columns with \
+                 --columns",
                 shown(&header.names[a]),
                 shown(&header.names[b]),
                 if quantity == Strain { "strain" } else { "stress" }

@@ -21,7 +21,8 @@ fn plain(quantity: Quantity) -> Meaning {
     Meaning { quantity, sense: Sense::Unstated, unit: None }
 }
 
-/// The top line of a handbook table: key columns, then a value or a label over each column of stress.
+/// The top line of a handbook table: key columns, then a value or a label over each column of
+/// stress.
 pub struct Top {
     row: usize,
     /// The columns before the stresses, with their meanings if they are named.
@@ -104,7 +105,13 @@ pub fn read(context: &mut Context) -> Result<Option<Vec<Draft>>> {
         .try_for_each(|(values, column)| body.require_filled(grid, values, &column.name))?;
 
     let doubt = |what: &str| {
-        grid.error_at(line.start, format!("{what}; name the first columns (strain, strain_rate_per_s, temperature_C), and give the values across the top their units (900 C, 0.1/s)"))
+        grid.error_at(
+            line.start,
+            format!(
+                "{what}; name the first columns (strain, strain_rate_per_s, temperature_C), and \
+             give the values across the top their units (900 C, 0.1/s)"
+            ),
+        )
     };
     let keys = infer_keys(&top, &body.numbers)
         .ok_or_else(|| doubt("the table does not say what its first columns hold"))?;

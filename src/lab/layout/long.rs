@@ -20,7 +20,8 @@ use crate::lab::tidy;
 use crate::lab::vocabulary::Quantity::{Force, Rate, Stroke, Temperature, Torque};
 use crate::lab::vocabulary::{Sense, meaning};
 
-/// The blocks that rows of words divide a table into: each one's first row, and what its title says.
+/// The blocks that rows of words divide a table into: each one's first row, and what its title
+/// says.
 fn blocks(
     context: &mut Context,
     header: &Header,
@@ -48,10 +49,15 @@ fn blocks(
         if let Some(other) = repeats.iter().find(|row| {
             !same(&row.cells) || !known(&row.cells).iter().flatten().eq(own.iter().flatten())
         }) {
-            return Err(grid.error_at(other.place, "a second header names other columns or units; put each table in a file or sheet of its own"));
+            return Err(grid.error_at(
+                other.place,
+                "a second header names other columns or units; put each table in a file or \
+                 sheet of its own",
+            ));
         }
         let facts = phrases::read_lines(words.iter().map(|row| row.cells.as_slice()), true);
-        // A title that is not understood would leave its rows with the conditions of the block above.
+        // A title that is not understood would leave its rows with the conditions of the block
+        // above.
         let could_be_condition = |word: &str| {
             number(word).is_some_and(|value| {
                 value >= 100.0 && facts.temperature.is_none()
@@ -69,7 +75,13 @@ fn blocks(
             words.iter().find(|row| starts_test && row.cells.iter().any(is_unclear))
         {
             let title_text = shown(title.cells.join(" ").trim());
-            return Err(grid.error_at(title.place, format!("`{title_text}` may start another test; give its conditions with units (950 C, 0.1/s), or remove the line")));
+            return Err(grid.error_at(
+                title.place,
+                format!(
+                    "`{title_text}` may start another test; give its conditions with units (950 C, \
+                 0.1/s), or remove the line"
+                ),
+            ));
         }
         if facts.has_conditions() || facts.material.is_some() {
             let inherited = facts.or(&blocks[blocks.len() - 1].1);
@@ -155,7 +167,13 @@ fn groups(
         };
         last = Some((identity, index));
         if index == MAX_CURVES {
-            return Err(grid.error_at(place, format!("there are more than {MAX_CURVES} pairs of temperature and rate; give each test's nominal values, or its readings in the order of recording")));
+            return Err(grid.error_at(
+                place,
+                format!(
+                    "there are more than {MAX_CURVES} pairs of temperature and rate; give each \
+                 test's nominal values, or its readings in the order of recording"
+                ),
+            ));
         }
         if index == groups.len() {
             let (mut name, mut facts) = (String::new(), Facts::default());

@@ -49,7 +49,8 @@ impl Context<'_> {
         for row in &self.grid.head[..row] {
             let text = self.grid.text_of(row);
             self.speaks_of_nominal |= mentions_nominal(text);
-            // The separator of the numbers may fall anywhere in a remark, or part a key from its value.
+            // The separator of the numbers may fall anywhere in a remark, or part a key from its
+            // value.
             let is_remark = text.contains([':', '=', '：']);
             if is_remark {
                 lines.push(vec![

@@ -42,7 +42,11 @@ pub fn hits(
         let Some(hit) =
             hit::find(&written(main[0].written, run), &written(main[1].written, run), &times)
         else {
-            return Err(context.grid.error(format!("`{}` never advances while `{}` carries load, so there is no hit; remove the file or give --exclude", main[0].name, main[1].name)));
+            return Err(context.grid.error(format!(
+                "`{}` never advances while `{}` carries load, so there is no hit; remove the \
+                 file or give --exclude",
+                main[0].name, main[1].name
+            )));
         };
         if hit.rows.len() < run.len() {
             context.note("the hit is cut out of a longer record");

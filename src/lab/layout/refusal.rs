@@ -14,9 +14,18 @@ pub fn refusal(grid: &Grid) -> Error {
         .min_by_key(|header| std::cmp::Reverse(header.meanings.iter().flatten().count()))
     else {
         return grid.error(match first_data_row(grid) {
-_ if grid.head.is_empty() => format!("the file is empty; it needs the header {needed} and rows of numbers"),
-            Some(_) => format!("no line names the columns in words that are known; add a header such as {needed}, or name them in their order with --columns, such as --columns rate,temperature_K,strain,stress_MPa"),
-            None => format!("no line names the columns; it needs a header such as {needed} and rows of numbers"),
+            _ if grid.head.is_empty() => {
+                format!("the file is empty; it needs the header {needed} and rows of numbers")
+            }
+            Some(_) => format!(
+                "no line names the columns in words that are known; add a header such as \
+                 {needed}, or name them in their order with --columns, such as --columns \
+                 rate,temperature_K,strain,stress_MPa"
+            ),
+            None => format!(
+                "no line names the columns; it needs a header such as {needed} and rows of \
+                 numbers"
+            ),
         });
     };
     let transformed: Vec<String> =
@@ -26,17 +35,21 @@ _ if grid.head.is_empty() => format!("the file is empty; it needs the header {ne
             meaning.is_none() && !name.is_empty() && number(name).is_none()
         });
     let problem = if header.has(Torque) || header.has(Twist) {
-        "torque and twist are not converted, as that needs the rate and strain exponents; add columns of equivalent strain and stress".to_owned()
+        "torque and twist are not converted, as that needs the rate and strain exponents; \
+         add columns of equivalent strain and stress"
+            .to_owned()
     } else if !transformed.is_empty() {
         format!(
-            "`{}`: transformed or normalised values, from which stress in MPa cannot be recovered; give the measurements themselves",
+            "`{}`: transformed or normalised values, from which stress in MPa cannot be \
+             recovered; give the measurements themselves",
             transformed.join("`, `")
         )
     } else if let Some((label, _)) =
         odd_label.filter(|_| header.has(Strain) && grid.head[header.row].numbers() > 1)
     {
         format!(
-            "`{}` stands among the numbers across the top, and is no temperature or rate; correct it",
+            "`{}` stands among the numbers across the top, and is no temperature or rate; \
+             correct it",
             shown(label)
         )
     } else {
@@ -46,7 +59,8 @@ _ if grid.head.is_empty() => format!("the file is empty; it needs the header {ne
             "stress_MPa (or force_kN)"
         };
         format!(
-            "no column is named {missing} in a known unit; the header has {}. Rename the column, or name them all with --columns",
+            "no column is named {missing} in a known unit; the header has {}. Rename the \
+             column, or name them all with --columns",
             header.listed()
         )
     };

@@ -127,7 +127,13 @@ pub fn keep_loaded(
         if stress.at(row) <= 0.0
             && (strain.at(row) > SEATING_STRAIN && !unloaded || stress.at(row) < -seating_stress)
         {
-            return stress.refuse(context, places, row, "a flowing metal's stress cannot be zero or change sign; correct it or remove the row");
+            return stress.refuse(
+                context,
+                places,
+                row,
+                "a flowing metal's stress cannot be zero or change sign; correct it or remove \
+                 the row",
+            );
         }
     }
     // Even a machine's noise does not turn a reading over.

@@ -65,10 +65,20 @@ pub fn fits(grid: &Grid, header: &Header) -> bool {
 pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
     let grid = context.grid;
     if !header.has(Stress) {
-        return Err(grid.error_at(header.place, "several records of force and stroke stand side by side; put each in a file or sheet of its own"));
+        return Err(grid.error_at(
+            header.place,
+            "several records of force and stroke stand side by side; put each in a file or \
+             sheet of its own",
+        ));
     }
     if header.has(Temperature) || header.has(Rate) {
-        return handbook::read(context)?.ok_or_else(|| grid.error_at(header.place, "columns of temperature or rate stand among several of stress; put each test's conditions in its stress column's name, or give each test a sheet"));
+        return handbook::read(context)?.ok_or_else(|| {
+            grid.error_at(
+                header.place,
+                "columns of temperature or rate stand among several of stress; put each test's \
+             conditions in its stress column's name, or give each test a sheet",
+            )
+        });
     }
     let labels_above = grid.head[..header.row]
         .iter()
