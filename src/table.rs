@@ -58,6 +58,12 @@ impl Place {
             lower + self.weight * (upper - lower)
         }
     }
+
+    /// The stress at a place on each axis, from `corners` of the shape `[temperatures][rates][strains]`.
+    pub fn stress_in_cell(places: [Self; 3], corners: [[[f64; 2]; 2]; 2]) -> f64 {
+        let along = |axis: usize, [lower, upper]: [f64; 2]| places[axis].stress(lower, upper);
+        along(2, corners.map(|rates| along(1, rates.map(|strains| along(0, strains)))))
+    }
 }
 
 /// Stresses on a complete grid, in whatever units the solver has.
@@ -70,6 +76,14 @@ pub struct Table {
 }
 
 impl Table {
+    /// The stress at one strain, rate and temperature, as [`resampled`](Self::resampled) gives it.
+    pub fn stress(&self, point: [f64; 3], rules: [Rule; 3]) -> f64 {
+        let places: [Place; 3] =
+            std::array::from_fn(|axis| rules[axis].place(&self.axes[axis], point[axis]));
+        let [es, rs, ts] = places.map(|place| [place.lower, place.upper]);
+        Place::stress_in_cell(places, ts.map(|t| rs.map(|r| es.map(|e| self.stresses[[t, r, e]]))))
+    }
+
     /// The table on other axes, interpolated along strain, then rate, then temperature. Beyond the
     /// ends it continues from the last two nodes.
     pub fn resampled(&self, axes: [Vec<f64>; 3], rules: [Rule; 3]) -> Self {

@@ -4,8 +4,11 @@ mod support;
 
 use approx::assert_relative_eq;
 use flowstress::deform::{FlowStressRecord, Interpolation, KeyFile, Selection, UnitSystem};
+use flowstress::export::{self, deform::DeformSettings};
+use flowstress::model::{Interval, Model};
 use flowstress::table::Table;
-use ndarray::Array3;
+use flowstress::volume::{Axis, Volume};
+use ndarray::{Array3, s};
 use rand::{RngExt, SeedableRng};
 use support::{Folder, known_model, shared};
 
@@ -63,6 +66,12 @@ fn a_record_is_read_and_written_in_deforms_layout() {
     assert_eq!(record.to_text("\r\n"), RECORD);
     folder.write("free.key", "fstres 7, 2\n2,2,3\n0, .5 0.01\n10\n* note\n\n-20 900 1.1D3\n400 500 440 550 60 70 150 190 20 22 75 90");
     assert_eq!(record_of(&folder, "free.key", None), record);
+    for line_end in ["\n", "\r", "\r\n"] {
+        let text = deck().replace("\r\n", line_end);
+        let file = KeyFile::open(&folder.write("ends.key", &text)).unwrap();
+        assert_eq!(record_of(&folder, "ends.key", Some("7")), record);
+        assert!(file.with_record(&file.materials()[1], &record).unwrap() == text.as_bytes());
+    }
 }
 
 #[test]
@@ -178,6 +187,107 @@ fn every_kind_of_export_keeps_its_tolerance_and_extrapolates_safely() {
     }
 }
 
+/// The known model with ripples along strain, which move with temperature. Between 0.1 and 1 /s
+/// its stress at strain 0.3 barely rises, though the shape of the curve changes.
+fn rippled_model() -> Model {
+    let mut model = known_model().model.clone();
+    let [strains, rates, temperatures] = model.volume.axes().clone();
+    let strains = (0..=strains.lattice().at_or_below(5.0) - strains.lattice().at_or_below(0.0))
+        .map(|step| strains.lattice().point(strains.lattice().at_or_below(0.0) + step))
+        .step_by(3)
+        .collect::<Vec<_>>();
+    let mut stresses = Vec::new();
+    for (&t, &r, &e) in temperatures.nodes().iter().flat_map(|t| {
+        let strains = &strains;
+        rates.nodes().iter().flat_map(move |r| strains.iter().map(move |e| (t, r, e)))
+    }) {
+        let ripple = 0.04 * (22.0 * e.min(0.8) + t / 150.0).sin();
+        let plateau = r.clamp(0.1, 1.0).log10() + 1.0;
+        let rise = plateau * (1e-3 + 0.05 * (e.min(0.8) - 0.3).powi(2));
+        let rate = if r < 0.1 { r } else { 0.1 * r.max(1.0) };
+        stresses.push((model.volume.stress(e, rate, t) * (ripple + rise).exp()) as f32);
+    }
+    let strains = Axis::new(model.volume.axes()[0].lattice(), strains).unwrap();
+    model.volume = Volume::new([strains, rates, temperatures], &stresses).unwrap();
+    model
+}
+
+/// Exports `model`, reads it as DEFORM would, and returns the table and its reported error.
+fn checked_export(model: &Model, settings: &DeformSettings) -> (FlowStressRecord, f64) {
+    let written = export::deform::export(model, settings).unwrap();
+    let file = KeyFile::parse("table".as_ref(), written.bytes).unwrap();
+    let record = file.record(&file.materials()[0]).unwrap();
+    let (mut random, tested) = (rand_chacha::ChaCha8Rng::seed_from_u64(5), model.tested);
+    let reported = written.report.error;
+    for rule in (0..3).cycle().take(30_000) {
+        let e = random.random_range(0.0..2f64).powi(2);
+        let r = tested.rate.min * (tested.rate.max / tested.rate.min).powf(random.random());
+        let t = random.random_range(tested.temperature.min..tested.temperature.max);
+        let error = as_deform_reads(&record, [e, r, t], rule) / model.volume.stress(e, r, t) - 1.0;
+        let allowed = if tested.strain.contains(e) {
+            reported.inside_percent
+        } else {
+            reported.outside_percent
+        };
+        assert!(100.0 * error.abs() <= 1.02 * allowed, "{error} at {e}, {r}, {t}: {reported:?}");
+    }
+    let Table { axes: [strains, ..], stresses } = &record.table;
+    let last = strains.len() - 1;
+    assert!(
+        strains[0] == 0.0
+            && stresses.slice(s![.., .., last]) == stresses.slice(s![.., .., last - 1])
+    );
+    assert!(stresses.lanes(ndarray::Axis(1)).into_iter().all(|by_rate| by_rate.iter().is_sorted()));
+    (record, reported.inside_percent)
+}
+
+#[test]
+fn fifteen_fitted_strains_do_what_takes_more_when_sampled() {
+    let model = rippled_model();
+    for interpolation in [Interpolation::Log, Interpolation::Linear] {
+        let mut settings = DeformSettings { interpolation, ..Default::default() };
+        let (record, error) = checked_export(&model, &settings);
+        assert!(record.table.axes[0].len() == 15 && error <= 1.0, "{interpolation:?}: {error}");
+
+        settings.table.most_nodes[0] = Some(60);
+        let (Table { axes, stresses }, error) = {
+            let (record, error) = checked_export(&model, &settings);
+            (record.table, error)
+        };
+        assert!(axes[0].len() > 20 && error <= 1.0, "{interpolation:?}: {error}, {:?}", axes[0]);
+        let exact = model.volume.stress(axes[0][5], axes[1][5], axes[2][5]);
+        assert_relative_eq!(stresses[[5, 5, 5]], exact, max_relative = 1e-9);
+    }
+}
+
+#[test]
+fn any_cap_and_window_give_a_safe_table_and_its_true_error() {
+    let (model, mut last_error) = (rippled_model(), f64::INFINITY);
+    for most in [3, 4, 8, 12] {
+        let mut settings = DeformSettings::default();
+        settings.table.most_nodes[0] = Some(most);
+        let (record, error) = checked_export(&model, &settings);
+        assert!(
+            record.table.axes[0].len() <= most && error <= 1.05 * last_error,
+            "{most}: {error}"
+        );
+        last_error = error;
+
+        settings.table.window = [0.3, 1.0, 1000.0].map(|x| Some(Interval { min: x, max: x }));
+        let report = export::deform::export(&model, &settings).unwrap().report;
+        assert!(most < 8 || report.error.inside_percent <= 1.0, "{most}: {report:?}");
+    }
+}
+
+#[test]
+fn a_measured_steel_is_within_the_default_tolerance() {
+    let Some(path) = shared("data/curves/3cr2mo.csv") else { return };
+    let data = flowstress::lab::read(&[path], &Default::default()).unwrap();
+    let model = support::fit_with(data.curves, &Default::default()).model;
+    let (record, error) = checked_export(&model, &DeformSettings::default());
+    assert!(record.table.axes[0].len() <= 15 && error <= 1.0, "{error}");
+}
+
 #[test]
 fn a_window_and_caps_make_a_smaller_table_and_a_miss_is_reported() {
     let folder = Folder::with_model();
@@ -232,6 +342,14 @@ fn into_replaces_one_record_and_keeps_every_other_byte() {
         max_relative = 0.01
     );
 
+    let utf16: Vec<u8> = deck().encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for unreadable in [Vec::new(), utf16] {
+        folder.write("odd.key", unreadable);
+        folder.refuses(
+            "export model.flow --format deform --into odd.key -o new.key",
+            &["no material", "UTF-16"],
+        );
+    }
     folder.write("bare.key", RECORD);
     folder.refuses(
         "export model.flow --format deform --into bare.key -o new.key",
@@ -254,7 +372,7 @@ fn a_table_is_data_in_its_own_units() {
         assert_relative_eq!(
             point.stress,
             known_model().model.volume.stress(point.strain, 10.0, 900.0),
-            max_relative = 1e-8
+            max_relative = 0.01
         );
     }
 

@@ -49,6 +49,18 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
+/// Each line with its end: CR LF, LF or CR.
+fn lines(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let end = match memchr::memchr2(b'\r', b'\n', bytes) {
+            Some(end) if bytes[end..].starts_with(b"\r\n") => end + 2,
+            Some(end) => end + 1,
+            None => bytes.len(),
+        };
+        bytes.split_off(..end).filter(|line| !line.is_empty())
+    })
+}
+
 fn is_comment(line: &str) -> bool {
     line.trim_start_matches('\u{feff}').starts_with('*')
 }
@@ -66,7 +78,7 @@ impl KeyFile {
         // The material whose record, or whose name, the next lines belong to.
         let (mut in_record, mut awaiting_name) = (None, None);
         let (mut end, mut text_lines) = (0, 0usize);
-        for (number, raw) in (1..).zip(bytes.split_inclusive(|&byte| byte == b'\n')) {
+        for (number, raw) in (1..).zip(lines(&bytes)) {
             end += raw.len();
             if text_lines > 0 {
                 text_lines -= 1;
@@ -172,7 +184,7 @@ impl KeyFile {
             self.materials.iter().map(|m| format!("{} ({})", m.number, m.name)).collect();
         let problem = match (&self.materials.iter().filter(is_wanted).collect::<Vec<_>>()[..], &selection.material) {
             ([material], _) => return Ok(material),
-            _ if listed.is_empty() => "it has no material (no MTNAME or FSTRES line in plain text); export one from DEFORM".to_owned(),
+            _ if listed.is_empty() => "it has no material (no MTNAME or FSTRES line); export one from DEFORM, and keep it plain text, not UTF-16".to_owned(),
             ([], Some(wanted)) => format!("it has no material `{wanted}`; give --material one of {}", listed.join(", ")),
             _ => format!("it has several materials; give --material one of {}", listed.join(", ")),
         };
@@ -200,8 +212,8 @@ impl KeyFile {
     /// A material's table.
     pub fn record(&self, material: &KeyMaterial) -> Result<FlowStressRecord> {
         let (first_line, place) = self.record_place(material)?;
-        let text = String::from_utf8_lossy(&self.bytes[place]);
-        let lines = (first_line..).zip(text.lines()).filter(|(_, line)| !is_comment(line));
+        let text: Vec<_> = lines(&self.bytes[place]).map(String::from_utf8_lossy).collect();
+        let lines = (first_line..).zip(&text).filter(|(_, line)| !is_comment(line));
         let words: Vec<_> =
             lines.flat_map(|(number, line)| words(line).map(move |word| (number, word))).collect();
         FlowStressRecord::parse(material.number, first_line, &words[2..])
@@ -215,9 +227,10 @@ impl KeyFile {
         record: &FlowStressRecord,
     ) -> Result<Vec<u8>> {
         let (_, place) = self.record_place(material)?;
-        let first_line =
-            self.bytes.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
-        let text = record.to_text(if first_line.ends_with(b"\r\n") { "\r\n" } else { "\n" });
+        let first_line = lines(&self.bytes).next().unwrap_or_default();
+        let line_end = ["\n", "\r"].into_iter().find(|end| first_line.ends_with(end.as_bytes()));
+        let text =
+            record.to_text(line_end.filter(|_| !first_line.ends_with(b"\r\n")).unwrap_or("\r\n"));
         Ok([&self.bytes[..place.start], text.as_bytes(), &self.bytes[place.end..]].concat())
     }
 }

@@ -54,14 +54,14 @@ pub fn export(model: &Model, settings: &DeformSettings) -> Result<Export> {
         into.is_some() || selection.material.is_none(),
         "--material chooses a material of the --into file; give that too"
     );
-    let units = match into {
-        Some(file) => file.units(selection)?,
-        None => selection.units.unwrap_or(UnitSystem::Si),
-    };
     let target = into
         .as_ref()
         .map(|file| file.material(selection).map(|material| (file, material)))
         .transpose()?;
+    let units = match into {
+        Some(file) => file.units(selection)?,
+        None => selection.units.unwrap_or(UnitSystem::Si),
+    };
 
     let mut table_settings = settings.table.clone();
     table_settings.most_nodes[0].get_or_insert(DEFAULT_MOST_STRAINS);

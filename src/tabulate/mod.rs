@@ -33,7 +33,8 @@ impl Errors {
         *worst = worst.max(100.0 * error);
     }
 
-    fn worst(self, other: Self) -> Self {
+    /// The greater of each.
+    pub fn worst(self, other: Self) -> Self {
         Self {
             inside_percent: self.inside_percent.max(other.inside_percent),
             outside_percent: self.outside_percent.max(other.outside_percent),

@@ -1,7 +1,10 @@
 //! Chooses a sparse table that a solver's own interpolation turns back into the volume.
 
 mod comparison;
+mod few_strains;
+mod minimax;
 mod repair;
+mod strain_search;
 
 use ndarray::Array3;
 use rayon::prelude::*;
@@ -14,9 +17,12 @@ use crate::model::{Interval, Model};
 use crate::numeric::{distinct, geometric, graded_strains, linear, significant};
 use crate::table::{Rule, Table};
 use crate::volume::Volume;
+use minimax::CurveFitter;
 
 /// Shares of the tolerance to give each axis, tried in turn: errors of unlike sign cancel.
 const AXIS_SHARES: [f64; 4] = [0.45, 0.34, 0.25, 0.18];
+/// Strains that need more of it than this are too few to be sampled.
+const MOST_SAMPLED_SHARE: f64 = 0.6;
 /// Short of the tolerance, a larger table must cut the error by this factor to be taken,
 const WORTHWHILE: f64 = 1.1;
 /// and the search ends when one does not and is still this many times over: a cap is the limit.
@@ -67,6 +73,8 @@ pub struct TablePlan<'a> {
     most_nodes: [usize; 3],
     /// Whether the table is of one rate, and is judged at that rate alone.
     has_one_rate: bool,
+    /// Whether the format adds a strain that repeats the last, so that the table may end early.
+    is_flat_past_strains: bool,
 }
 
 impl<'a> TablePlan<'a> {
@@ -87,6 +95,7 @@ impl<'a> TablePlan<'a> {
             candidates: Default::default(),
             most_nodes: [usize::MAX; 3],
             has_one_rate: false,
+            is_flat_past_strains: guards[0] > 0,
         };
         for (axis, name) in AXIS_NAMES.into_iter().enumerate() {
             let nodes = volume.axes()[axis].nodes();
@@ -144,27 +153,47 @@ impl<'a> TablePlan<'a> {
         self.goal.window
     }
 
-    /// The smallest table found that meets the tolerance in the window, or else nearly the best that the caps allow.
+    /// The smallest table found that meets the tolerance in the window, or else nearly the best that
+    /// the caps allow. Its stresses are the volume's, unless the cap on strains is too low for that:
+    /// then they are moved, by about the tolerance, to where the curves between them err least.
     pub fn table(&self) -> Table {
         let profiles: Vec<Profile> =
             (0..3).into_par_iter().map(|axis| self.profile(axis)).collect();
-        let nodes = |mut share: f64| loop {
+        let most_strains = self.most_nodes[0];
+        if profiles[0].nodes(MOST_SAMPLED_SHARE, usize::MAX).len() > most_strains {
+            return self.fitted_table(&profiles).0;
+        }
+        let (sampled, error) = self.sampled_table(&profiles);
+        if error <= self.goal.tolerance.inside_percent || sampled.axes[0].len() < most_strains {
+            return sampled;
+        }
+        let (fitted, fitted_error) = self.fitted_table(&profiles);
+        if fitted_error < error { fitted } else { sampled }
+    }
+
+    /// Nodes that use `share` of the tolerance on each axis, as far as the caps allow.
+    fn nodes(&self, profiles: &[Profile], mut share: f64) -> [Vec<f64>; 3] {
+        loop {
             let axes: Vec<Vec<f64>> = profiles
                 .par_iter()
                 .zip(self.most_nodes)
                 .map(|(profile, most)| profile.nodes(share, most))
                 .collect();
             if axes.iter().map(Vec::len).product::<usize>() <= MOST_STRESSES {
-                break axes.try_into().expect("there are three axes");
+                return axes.try_into().expect("there are three axes");
             }
             share *= 1.5;
-        };
+        }
+    }
+
+    /// The table of the volume's own stresses, and its error in the window in per cent.
+    fn sampled_table(&self, profiles: &[Profile]) -> (Table, f64) {
         let mut best: Option<(Table, f64)> = None;
         for share in AXIS_SHARES {
-            let (table, error) = self.mended(nodes(share));
+            let (table, error) = self.mended(self.nodes(profiles, share), None);
             let tolerance = self.goal.tolerance.inside_percent;
             if error <= tolerance {
-                return table;
+                return (table, error);
             }
             match &best {
                 Some((_, least)) if WORTHWHILE * error > *least && error > HOPELESS * tolerance => {
@@ -174,7 +203,7 @@ impl<'a> TablePlan<'a> {
                 _ => best = Some((table, error)),
             }
         }
-        best.expect("a table was tried").0
+        best.expect("a table was tried")
     }
 
     /// The worst errors of `table` against the volume, under any reading: at every node of both,
@@ -197,17 +226,25 @@ impl<'a> TablePlan<'a> {
     }
 
     /// The table on `axes`, with the nodes added that it needs, and its error in the window in per cent.
-    fn mended(&self, mut axes: [Vec<f64>; 3]) -> (Table, f64) {
+    /// With a `fitter`, the strains are final and the curves are fitted.
+    fn mended(&self, mut axes: [Vec<f64>; 3], fitter: Option<&CurveFitter>) -> (Table, f64) {
         let mut rounds_left = REPAIR_ROUNDS;
         loop {
-            let table = self.sample(axes.clone());
+            let mut table = self.sample(axes.clone());
+            let (factors, reachable) =
+                fitter.map(|fitter| few_strains::factors(fitter, &table)).unzip();
+            let plan = self.clone().within(reachable.unwrap_or(1.0));
+            if let Some(factors) = &factors {
+                table.stresses *= &factors.stresses;
+            }
             let points = self.points(&table, Reach::Window);
             let (errors, misses) =
-                comparison::compare(self.volume, &table, self.readings, &points, self.goal);
+                comparison::compare(self.volume, &table, self.readings, &points, plan.goal);
             // Where one axis is full, nodes on the others would chase an error that is not theirs.
-            let has_room = axes.iter().zip(self.most_nodes).all(|(nodes, most)| nodes.len() < most);
+            let has_room = (usize::from(fitter.is_some())..3)
+                .all(|axis| axes[axis].len() < self.most_nodes[axis]);
             if has_room && rounds_left > 0 {
-                axes = self.repaired(axes, misses, &points[2]);
+                axes = plan.repaired(axes, misses, &points[2], factors.as_ref());
             }
             if axes == table.axes {
                 return (table, errors.inside_percent);
@@ -234,8 +271,9 @@ impl<'a> TablePlan<'a> {
         })
     }
 
-    fn profile(&self, axis: usize) -> Profile {
-        let probes: [Vec<f64>; 3] = std::array::from_fn(|axis| {
+    /// Where each axis is sampled while nodes are chosen along another.
+    fn probes(&self) -> [Vec<f64>; 3] {
+        std::array::from_fn(|axis| {
             let window = self.goal.window[axis];
             let (inside, outside): (Vec<f64>, Vec<f64>) =
                 self.candidates[axis].iter().partition(|&&x| window.contains(x));
@@ -244,7 +282,11 @@ impl<'a> TablePlan<'a> {
                 all.iter().step_by(stride).chain(all.last()).copied().collect::<Vec<_>>()
             };
             distinct([some(inside, 24), some(outside, 8)].concat())
-        });
+        })
+    }
+
+    fn profile(&self, axis: usize) -> Profile {
+        let probes = self.probes();
         let mut grid = probes.each_ref().map(Vec::as_slice);
         grid[axis] = &self.candidates[axis];
         let stresses = self.sample(grid.map(<[f64]>::to_vec)).stresses;

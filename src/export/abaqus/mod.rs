@@ -4,6 +4,8 @@ mod regularisation;
 
 use std::fmt::Write;
 
+use ndarray::s;
+
 use super::Export;
 use super::cards::{
     EITHER_RATE_RULE, comments, curve_lines, finish, labels, number, numbers, read_back, real,
@@ -11,7 +13,7 @@ use super::cards::{
 use crate::Result;
 use crate::model::{Material, Model};
 use crate::numeric::{distinct, significant};
-use crate::table::Table;
+use crate::table::{Rule, Table};
 use crate::tabulate::{TablePlan, TableSettings};
 use regularisation::Regularisation;
 
@@ -49,11 +51,12 @@ pub fn export(model: &Model, settings: &TableSettings) -> Result<Export> {
         let regularisation =
             Regularisation::choose(&table, plan.window(), (1.0 - share) * tolerance);
         let error = plan.error_in_window(&regularisation.apply(&table));
-        let is_capped = plan.error_in_window(&table) > tolerance;
+        // A table that misses before it is regularised is held back by a cap.
+        let is_done = error <= tolerance || plan.error_in_window(&table) > tolerance;
         if best.as_ref().is_none_or(|best| error < best.2) {
             best = Some((table, regularisation, error));
         }
-        if error <= tolerance || is_capped {
+        if is_done {
             break;
         }
     }
@@ -80,11 +83,10 @@ pub fn export(model: &Model, settings: &TableSettings) -> Result<Export> {
     let mut held = [table.clone(), regularisation.apply(&table)];
     // Past its last strain Abaqus holds the stress, where a bare table would continue its slope.
     held.iter_mut().for_each(|held| held.add_guard(0, 2.0 * held.axes[0][held.axes[0].len() - 1]));
-    let error = plan.worst_errors(&held);
-    usage.push(format!(
-        "Abaqus/Standard does not, and is within {:.2} %.",
-        plan.error_in_window(&table)
-    ));
+    let [standard, explicit] = held.each_ref().map(|held| plan.errors(held));
+    let error = standard.worst(explicit);
+    usage
+        .push(format!("Abaqus/Standard does not, and is within {:.2} %.", standard.inside_percent));
     let description = format!("Abaqus *PLASTIC of material {name}, in {}", model.volume.units());
     Ok(finish(text, description, &table, [error, settings.tolerance], usage))
 }
@@ -92,7 +94,7 @@ pub fn export(model: &Model, settings: &TableSettings) -> Result<Export> {
 /// The table without the strains at which stress is already steady. Abaqus/Explicit spreads its even
 /// intervals over all the strains, so a shorter table gets finer ones for the first steep rise.
 fn shortened(plan: &TablePlan, table: Table, settings: &TableSettings) -> Table {
-    let [strains, rates, temperatures] = table.axes;
+    let [strains, rates, temperatures] = &table.axes;
     let last = strains[strains.len() - 1];
     let at = |strains: Vec<f64>| plan.sample([strains, rates.clone(), temperatures.clone()]);
     let steady = at(vec![last]).stresses;
@@ -112,7 +114,12 @@ fn shortened(plan: &TablePlan, table: Table, settings: &TableSettings) -> Table 
         .take_while(is_steady)
         .last()
         .unwrap_or(last);
-    at(strains.iter().copied().filter(|&strain| strain < end).chain([end]).collect())
+    let kept = strains.iter().copied().filter(|&strain| strain < end).chain([end]).collect();
+    let mut short = table.resampled_along(0, kept, Rule::Linear);
+    if end < last {
+        short.stresses.slice_mut(s![.., .., -1..]).assign(&at(vec![end]).stresses);
+    }
+    short
 }
 
 /// The name's ASCII letters and digits, starting with a letter: an Abaqus label.
