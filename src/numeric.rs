@@ -118,6 +118,14 @@ impl CubicPlace {
         }
     }
 
+    /// As [`new`](Self::new), on straight lines between the knots.
+    pub fn straight(knots: &[f64], x: f64) -> Self {
+        let Self { knots: [lower, upper], .. } = Self::new(knots, x);
+        let width = knots[upper] - knots[lower];
+        let share = if width > 0.0 { ((x - knots[lower]) / width).clamp(0.0, 1.0) } else { 0.0 };
+        Self { knots: [lower, upper], rise_weight: share, slope_weights: [0.0; 2] }
+    }
+
     /// The curve's value here, from its values and slopes at the knots.
     pub fn value(&self, values: &[f64], slopes: &[f64]) -> f64 {
         let [lower, upper] = self.knots;

@@ -312,19 +312,24 @@ fn the_band_holds_new_specimens_and_widens_away_from_the_data() {
         }
         curves
     };
-    let law =
-        fit_with(scattered(&linear(900.0, 1200.0, 7), &RATES), &support::settings(Method::Hybrid))
-            .law;
-    let (band, fresh) =
-        (law.band(), scattered(&linear(910.0, 1190.0, 15), &geometric(0.012, 9.0, 14)));
-    let holds = |curve: &&Curve| {
-        let point = curve.points[20];
-        (point.stress / law.stress(point.strain, curve.rate, curve.temperature)).ln().abs()
-            <= band.factor(point.strain, curve.rate, curve.temperature).ln()
+    // One campaign's 28 specimens estimate their own scatter only to about 13 %, so take several.
+    let mut campaign = || {
+        let tested = scattered(&linear(900.0, 1200.0, 7), &RATES);
+        let law =
+            fit_with(tested, &FitSettings { skip_validation: false, ..quick(Method::Hybrid) }).law;
+        let fresh = scattered(&linear(910.0, 1190.0, 15), &geometric(0.012, 9.0, 14));
+        let band = law.band();
+        let holds = |curve: &&Curve| {
+            let point = curve.points[20];
+            (point.stress / law.stress(point.strain, curve.rate, curve.temperature)).ln().abs()
+                <= band.factor(point.strain, curve.rate, curve.temperature).ln()
+        };
+        (fresh.iter().filter(holds).count() as f64 / fresh.len() as f64, law.clone())
     };
-    let share = fresh.iter().filter(holds).count() as f64 / fresh.len() as f64;
-    assert!((0.8..0.99).contains(&share), "{share}");
+    let (shares, laws): (Vec<f64>, Vec<_>) = (0..12).map(|_| campaign()).unzip();
+    assert!((0.85..0.97).contains(&(shares.iter().sum::<f64>() / 12.0)), "{shares:?}");
 
+    let band = laws[0].band();
     let widens = |factors: [f64; 4]| factors.is_sorted_by(|a, b| a < b);
     assert!(widens([900.0, 850.0, 700.0, 200.0].map(|t| band.factor(0.3, 1.0, t))));
     assert!(widens([10.0, 50.0, 1e3, 1e6].map(|r| band.factor(0.3, r, 1000.0))));

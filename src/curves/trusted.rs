@@ -4,7 +4,7 @@ use super::SmoothCurve;
 use crate::Result;
 use crate::error::require;
 use crate::model::Interval;
-use crate::numeric::{geometric, quantile, significant};
+use crate::numeric::{distinct, geometric, quantile, significant};
 
 /// The 0.2 % of the usual yield point. Readings before it are mostly seating and noise.
 const EARLIEST_START: f64 = 0.002;
@@ -37,6 +37,17 @@ fn end_of_toe(curve: &SmoothCurve) -> f64 {
     }
 }
 
+/// A machine takes longer to reach a high rate, so the few fastest tests can all have longer toes.
+fn start_strain(curves: &[SmoothCurve]) -> f64 {
+    let ends: Vec<f64> = curves.iter().map(end_of_toe).collect();
+    let typical_at = |rate: f64| {
+        let own = curves.iter().zip(&ends).filter(|(curve, _)| curve.rate == rate);
+        quantile(own.map(|(_, &end)| end), 0.5).min(LATEST_TOE)
+    };
+    let rates = distinct(curves.iter().map(|curve| curve.rate));
+    rates.into_iter().map(typical_at).fold(quantile(ends.clone(), SHARE_STARTED), f64::max)
+}
+
 /// The start strain and the last trusted strain: those given, or else found from the curves.
 /// A given one is narrowed to what some curve reaches.
 pub fn trusted_strains(
@@ -53,7 +64,7 @@ pub fn trusted_strains(
     let trusted = Interval {
         min: match min {
             Some(given) => given.max(measured.min).max(LEAST_GIVEN_START),
-            None => quantile(curves.iter().map(end_of_toe), SHARE_STARTED),
+            None => start_strain(curves),
         },
         max: match max {
             Some(given) => given.min(measured.max),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::kernel::{SPECIMEN_VARIANCE, Site, covariance};
 use super::{Condition, Law};
 use crate::model::Interval;
-use crate::numeric::{distinct, significant};
+use crate::numeric::{distinct, mean, quantile, significant};
 
 /// The share of new readings that the band is meant to hold.
 pub const COVERAGE: f64 = 0.9;
@@ -20,6 +20,8 @@ const STEADY_DOUBT: f64 = 0.2;
 const ASSUMED_DOUBT: [f64; 2] = [0.08, 0.003];
 /// The kernel's variance levels off far from the data. This share of the distance keeps it growing.
 const DRIFT: f64 = 0.15;
+/// Variances that specimens may have beyond the usual, as shares of the kernel's.
+const FURTHER_SCATTER: [f64; 6] = [0.0, 0.03, 0.1, 0.3, 1.0, 3.0];
 /// Candidates for the next test are thinned to this many per axis.
 const MOST_CANDIDATES: usize = 25;
 
@@ -28,6 +30,8 @@ const MOST_CANDIDATES: usize = 25;
 pub struct Calibration {
     /// The half-width per unit of the kernel's standard deviation.
     pub scale: f64,
+    /// That half-width is never less than this, which is what scatter between specimens needs.
+    pub least: f64,
     /// The half-width that the misfit to the training curves alone needs.
     pub misfit: f64,
 }
@@ -35,7 +39,44 @@ pub struct Calibration {
 impl Default for Calibration {
     /// Typical of measured alloys, for a model with too few curves to hold any out.
     fn default() -> Self {
-        Self { scale: 0.45, misfit: 0.02 }
+        Self { scale: 0.45, least: 0.0, misfit: 0.02 }
+    }
+}
+
+impl Calibration {
+    /// From the sizes of errors in ln stress: on the `trained` points, and on each `held_out` curve
+    /// with the deviation that its condition had.
+    pub(crate) fn from_errors(trained: Vec<f64>, held_out: &[(f64, Vec<f64>)]) -> Self {
+        let misfit = quantile(trained, COVERAGE);
+        if held_out.is_empty() {
+            return Self { misfit, ..Self::default() };
+        }
+        // The conformal allowance for a new curve, when only so many have been seen.
+        let share = COVERAGE * (1.0 + 1.0 / held_out.len() as f64);
+        let scale_with = |scatter: f64| {
+            let needed = held_out.iter().flat_map(|(deviation, errors)| {
+                let variance = deviation * deviation + scatter;
+                errors.iter().map(move |error| {
+                    ((error * error - misfit * misfit).max(0.0) / variance).sqrt()
+                })
+            });
+            quantile(needed, share)
+        };
+        // Errors that do not grow with distance are scatter, and so are no smaller near a test.
+        let unlikelihood = |&scatter: &f64| {
+            let variance = |deviation: f64| deviation * deviation + scatter;
+            let squares = held_out.iter().map(|(deviation, errors)| {
+                mean(errors.iter().map(|error| error * error)) / variance(*deviation)
+            });
+            mean(squares).ln() + mean(held_out.iter().map(|curve| variance(curve.0).ln()))
+        };
+        // The most that the errors do not rule out at about 95 %: too wide is the safer mistake.
+        let best = FURTHER_SCATTER.iter().map(unlikelihood).fold(f64::INFINITY, f64::min);
+        let is_credible =
+            |scatter: &f64| held_out.len() as f64 * (unlikelihood(scatter) - best) < 2.7;
+        let scatter = FURTHER_SCATTER.into_iter().rfind(is_credible).unwrap_or(0.0);
+        let least = scale_with(scatter) * (2.0 * SPECIMEN_VARIANCE + scatter).sqrt();
+        Self { scale: scale_with(0.0), least, misfit }
     }
 }
 
@@ -98,7 +139,8 @@ impl<'a> Band<'a> {
             f64::from(self.law.assumed_axes[axis]) * ASSUMED_DOUBT[axis] * offsets[axis]
         };
         let parts = [
-            calibration.scale * self.deviation(Condition { temperature, rate }),
+            (calibration.scale * self.deviation(Condition { temperature, rate }))
+                .max(calibration.least),
             calibration.misfit,
             YIELD_DOUBT * early,
             STEADY_DOUBT * late,

@@ -27,6 +27,8 @@ const MAX_LATE_CHANGE: f64 = 0.3;
 /// The least d ln stress / d ln rate. A flat stretch would stall a host's Newton iteration.
 const LEAST_RATE_SENSITIVITY: f64 = 1e-3;
 const KNOTS_PER_DECADE: f64 = 8.0;
+/// A table kinks at each measured rate, so it is followed by straight lines, between closer knots.
+const TABLE_KNOTS_PER_DECADE: f64 = 40.0;
 /// Where the rise is enforced, a measured rate yields this much less than the rates between.
 const MEASURED_KNOT_WEIGHT: f64 = 100.0;
 
@@ -34,8 +36,6 @@ const MEASURED_KNOT_WEIGHT: f64 = 100.0;
 /// or at the hottest test.
 const MOLTEN_SHARE: f64 = 0.01;
 const MELTING_SPAN: f64 = 50.0;
-/// A table kinks at each measured rate. Knots this near on both sides keep the kink.
-const BESIDE_KINK: f64 = 1.002;
 
 /// Beyond these the law is constant, so that it is finite everywhere.
 pub(super) const TEMPERATURES: Interval = Interval { min: -250.0, max: 5000.0 };
@@ -121,7 +121,8 @@ impl<'a> Continued<'a> {
                 backbone_rates.push(RATES.clamp(rate) + floor);
                 [backbone_rates.len() - 1, usize::from(rate > reach.rate.max)]
             });
-            RateRule { place: CubicPlace::new(&ln_knots, ln_rate), ln_rate, backbone_rows }
+            let place = if is_table(law) { CubicPlace::straight } else { CubicPlace::new };
+            RateRule { place: place(&ln_knots, ln_rate), ln_rate, backbone_rows }
         };
         let rate_rules = rates.iter().map(rate_rule).collect();
         Self {
@@ -225,18 +226,19 @@ fn melting(law: &Law, temperature: f64) -> f64 {
     })
 }
 
+fn is_table(law: &Law) -> bool {
+    matches!(law.core, Core::Table(_))
+}
+
 /// The measured rates, and enough others between them for a cubic to follow any core.
 fn rate_knots(law: &Law, reach: Interval) -> Vec<f64> {
+    let per_decade = if is_table(law) { TABLE_KNOTS_PER_DECADE } else { KNOTS_PER_DECADE };
     let fixed = distinct(law.measured_rates.iter().copied().chain([reach.min, reach.max]));
     let between = fixed.windows(2).flat_map(|ends| {
-        let steps = (KNOTS_PER_DECADE * (ends[1] / ends[0]).log10() - 1e-6).ceil().max(1.0);
+        let steps = (per_decade * (ends[1] / ends[0]).log10() - 1e-6).ceil().max(1.0);
         geometric(ends[0], ends[1], steps as usize + 1)
     });
-    let kinks = law.measured_rates.iter().filter(|_| matches!(law.core, Core::Table(_)));
-    let beside = kinks
-        .flat_map(|rate| [rate / BESIDE_KINK, rate * BESIDE_KINK])
-        .filter(|&rate| reach.contains(rate));
-    let mut knots = distinct(between.chain(beside).chain([reach.min]));
+    let mut knots = distinct(between.chain([reach.min]));
     knots.dedup_by(|a, b| a.ln() == b.ln());
     knots
 }

@@ -21,7 +21,7 @@ const BYTES_PER_NODE: f64 = 4.0;
 const AXIS_SHARE: f64 = 0.42;
 /// Cells are split down to this share of the tolerance, as the worst error can lie off the midpoints.
 const SPLIT_SHARE: f64 = 0.9;
-const MAX_ROUNDS: usize = 10;
+const MAX_ROUNDS: usize = 12;
 /// A finer lattice would push the lookup's cell table out of the cache.
 const MOST_LATTICE_STEPS: u64 = 1 << 14;
 /// By default the volume reaches this many degrees past the tests.

@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::curves::SmoothCurve;
-use crate::law::{COVERAGE, Calibration, Law};
-use crate::numeric::quantile;
+use crate::law::{Calibration, Law};
 use crate::training::{Method, Progress, TrainingSettings};
 pub use compare::{Comparison, Contest, Entry};
 pub use folds::{Fold, HoldOut};
@@ -98,23 +97,13 @@ fn calibrate<'a>(
     trained: &[Prediction],
     held_out: impl Iterator<Item = &'a Prediction>,
 ) -> Calibration {
-    let error = |&(measured, predicted): &(f64, f64)| (predicted / measured).ln().abs();
-    let misfit = quantile(
-        trained.iter().flat_map(|prediction| prediction.pairs.iter().map(error)),
-        COVERAGE,
-    );
-    let needed = |prediction: &'a Prediction| {
-        prediction.pairs.iter().map(move |pair| {
-            (error(pair).powi(2) - misfit.powi(2)).max(0.0).sqrt() / prediction.deviation
-        })
+    let errors = |prediction: &Prediction| -> Vec<f64> {
+        prediction
+            .pairs
+            .iter()
+            .map(|(measured, predicted)| (predicted / measured).ln().abs())
+            .collect()
     };
-    let scales: Vec<Vec<f64>> = held_out.map(|prediction| needed(prediction).collect()).collect();
-    // The conformal allowance for a new curve, when only so many have been seen.
-    let share = COVERAGE * (1.0 + 1.0 / scales.len() as f64);
-    let scale = if scales.is_empty() {
-        Calibration::default().scale
-    } else {
-        quantile(scales.concat(), share)
-    };
-    Calibration { scale, misfit }
+    let held_out: Vec<_> = held_out.map(|curve| (curve.deviation, errors(curve))).collect();
+    Calibration::from_errors(trained.iter().flat_map(errors).collect(), &held_out)
 }

@@ -165,7 +165,7 @@ fn a_page_never_replaces_an_input() {
 /// With ln stress = m0 x + k x² / 2 + c / (R T) in x = ln rate, every map has a closed form.
 #[test]
 fn maps_match_a_closed_form() {
-    let (m0, k, c) = (0.15, -0.02, 50.0);
+    let (m0, k, c) = (0.2, -0.02, 50.0);
     let stress = |_, rate: f64, temperature: f64| {
         let x = rate.ln();
         (m0 * x + k * x * x / 2.0 + c / (8.314462618e-3 * (temperature + 273.15))).exp()
