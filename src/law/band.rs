@@ -30,8 +30,10 @@ const MOST_CANDIDATES: usize = 25;
 pub struct Calibration {
     /// The half-width per unit of the kernel's standard deviation.
     pub scale: f64,
-    /// That half-width is never less than this, which is what scatter between specimens needs.
-    pub least: f64,
+    /// The variance that specimens may have beyond the usual, as a share of the kernel's.
+    pub scatter: f64,
+    /// The scale that goes with that variance.
+    pub scale_with_scatter: f64,
     /// The half-width that the misfit to the training curves alone needs.
     pub misfit: f64,
 }
@@ -39,11 +41,17 @@ pub struct Calibration {
 impl Default for Calibration {
     /// Typical of measured alloys, for a model with too few curves to hold any out.
     fn default() -> Self {
-        Self { scale: 0.45, least: 0.0, misfit: 0.02 }
+        Self { scale: 0.45, scatter: 0.0, scale_with_scatter: 0.0, misfit: 0.02 }
     }
 }
 
 impl Calibration {
+    /// Scatter decides near the tests, and distance far from them.
+    fn half_width(&self, deviation: f64) -> f64 {
+        let scattered = self.scale_with_scatter * (deviation * deviation + self.scatter).sqrt();
+        scattered.max(self.scale * deviation)
+    }
+
     /// From the sizes of errors in ln stress: on the `trained` points, and on each `held_out` curve
     /// with the deviation that its condition had.
     pub(crate) fn from_errors(trained: Vec<f64>, held_out: &[(f64, Vec<f64>)]) -> Self {
@@ -75,8 +83,7 @@ impl Calibration {
         let is_credible =
             |scatter: &f64| held_out.len() as f64 * (unlikelihood(scatter) - best) < 2.7;
         let scatter = FURTHER_SCATTER.into_iter().rfind(is_credible).unwrap_or(0.0);
-        let least = scale_with(scatter) * (2.0 * SPECIMEN_VARIANCE + scatter).sqrt();
-        Self { scale: scale_with(0.0), least, misfit }
+        Self { scale: scale_with(0.0), scatter, scale_with_scatter: scale_with(scatter), misfit }
     }
 }
 
@@ -139,8 +146,7 @@ impl<'a> Band<'a> {
             f64::from(self.law.assumed_axes[axis]) * ASSUMED_DOUBT[axis] * offsets[axis]
         };
         let parts = [
-            (calibration.scale * self.deviation(Condition { temperature, rate }))
-                .max(calibration.least),
+            calibration.half_width(self.deviation(Condition { temperature, rate })),
             calibration.misfit,
             YIELD_DOUBT * early,
             STEADY_DOUBT * late,
