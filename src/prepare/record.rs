@@ -101,22 +101,32 @@ pub struct Preparation {
     pub holds_friction: bool,
 }
 
+fn labelled(
+    label: &'static str,
+    lines: Vec<String>,
+) -> impl Iterator<Item = (&'static str, String)> {
+    std::iter::once(label).chain(std::iter::repeat("")).zip(lines)
+}
+
 impl Preparation {
-    /// Labelled lines for a summary. A line with an empty label continues the one before.
-    pub fn rows(&self) -> Vec<(&'static str, String)> {
+    /// Labelled lines on the matrix and the corrections, and on screening if it found nothing.
+    pub fn correction_rows(&self) -> Vec<(&'static str, String)> {
         let mut rows = vec![("Matrix", self.matrix.to_string())];
-        let mut add = |label: &'static str, lines: Vec<String>| {
-            rows.extend(std::iter::once(label).chain(std::iter::repeat("")).zip(lines));
-        };
         let texts = |remarks: &[Remark]| remarks.iter().map(|remark| remark.text.clone()).collect();
         if self.applied.is_empty() {
-            add("Corrections", vec!["none: the curves were taken as they are".to_owned()]);
+            rows.push(("Corrections", "none: the curves were taken as they are".to_owned()));
         }
-        add("Corrections", texts(&self.applied));
-        add("Not corrected", texts(&self.not_applied));
+        rows.extend(labelled("Corrections", texts(&self.applied)));
+        rows.extend(labelled("Not corrected", texts(&self.not_applied)));
         if self.findings.is_empty() {
-            add("Screening", vec!["nothing found".to_owned()]);
+            rows.push(("Screening", "nothing found".to_owned()));
         }
+        rows
+    }
+
+    /// Labelled lines for a summary. A line with an empty label continues the one before.
+    pub fn rows(&self) -> Vec<(&'static str, String)> {
+        let mut rows = self.correction_rows();
         for findings in self.findings.chunk_by(|a, b| a.kind.title() == b.kind.title()) {
             let (first, rest) = findings.split_at(findings.len().min(SPELLED_OUT));
             let mut lines: Vec<String> = first.iter().map(Finding::to_string).collect();
@@ -135,7 +145,7 @@ impl Preparation {
                     names.join("; ")
                 ));
             }
-            add(findings[0].kind.title(), lines);
+            rows.extend(labelled(findings[0].kind.title(), lines));
         }
         rows
     }

@@ -6,6 +6,7 @@ mod axes;
 mod colours;
 mod comparison;
 mod figure;
+mod inspection;
 mod model;
 mod page;
 mod section;
@@ -14,6 +15,7 @@ mod trace;
 mod verification;
 
 pub use comparison::comparison_page;
+pub use inspection::inspection_page;
 pub use model::model_page;
 pub use simulation::simulation_page;
 pub use verification::verification_page;

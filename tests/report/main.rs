@@ -132,6 +132,27 @@ fn the_other_commands_pages_draw() {
 }
 
 #[test]
+fn raw_and_flagged_tests_are_shown_by_inspect_and_in_the_models_page() {
+    let folder = Folder::new();
+    let mut curves = known_curves();
+    curves[5].points[20].stress *= 2.0;
+    let spike = curves[5].points[20].stress;
+    folder.write("curves.csv", tidy_csv(&curves));
+    folder.run("inspect curves.csv --report page.html");
+    let seen = open(&folder, "page.html");
+    assert_eq!(figures(&seen), ["matrix", "prepared"]);
+    assert!(seen["text"].as_str().unwrap().contains("Spike\t1000 C, 0.1 /s"));
+    for (series, has_spike) in [("raw", true), ("prepared", false)] {
+        let stresses = saved(&folder, "prepared.csv", ["Series", series], ["Flow stress (MPa)"]);
+        assert_eq!(stresses.iter().any(|[stress]| (stress / spike - 1.0).abs() < 1e-4), has_spike);
+    }
+    folder.run("fit curves.csv -o model.flow --method arrhenius");
+    folder.run("report model.flow -o page.html");
+    let page = folder.text("page.html");
+    assert!(page.contains("Flagged tests") && page.contains("Raw and corrected curves"));
+}
+
+#[test]
 fn a_shared_copys_page_has_no_measurements_or_file_names() {
     let folder = Folder::with_model();
     folder.run("fit curves.csv -o model.flow --method arrhenius");

@@ -8,11 +8,13 @@ use flowstress::curves::{Dataset, Source};
 use flowstress::lab::{self, Survey, Test};
 use flowstress::numeric::{counted, significant};
 use flowstress::prepare::{Preparation, prepare};
+use flowstress::report::inspection_page;
 use flowstress::{Error, Result, files};
 use serde::Serialize;
 
 use crate::data_options::DataOptions;
 use crate::output::{self, row};
+use crate::report::ReportOption;
 
 /// A folder's files usually share their doubt.
 const SHOWN_DOUBTS: usize = 5;
@@ -35,12 +37,14 @@ pub struct Inspect {
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    report: ReportOption,
 }
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
         let inputs = self.data.files()?;
-        for path in self.output.iter().chain(&self.write_manifest) {
+        for path in self.output.iter().chain(&self.write_manifest).chain(&self.report.page) {
             files::check_output(path, &inputs)?;
         }
         let settings = self.data.prepare_settings()?;
@@ -62,6 +66,8 @@ impl Inspect {
             files::write_atomically(path, lab::tidy_text(&data).as_bytes())?;
             output::note(format_args!("Wrote {}.", path.display()));
         }
+        let name = data.material_name.clone().unwrap_or_else(|| self.data.subject());
+        self.report.write(|| inspection_page(&name, &data, &preparation))?;
         self.print(&Summary::new(&data, &tests, Some(&preparation), &[]))
     }
 

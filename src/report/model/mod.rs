@@ -6,6 +6,7 @@ mod verdict;
 
 use maud::{Markup, html};
 
+use super::inspection::prepared_curves;
 use super::page::{facts, listed, page, table};
 use crate::Result;
 use crate::error::require;
@@ -14,10 +15,13 @@ use crate::validation::Statistics;
 
 /// The page of a model. Its maps open at `strain`, by default a middling one.
 pub fn model_page(fitted: &FittedModel, strain: Option<f64>) -> Result<String> {
-    let FittedModel { model, law, record, .. } = fitted;
+    let FittedModel { model, law, record, curves } = fitted;
     let mut figures = vec![agreement::curves(fitted)];
     figures.extend(agreement::scatter(fitted));
     figures.extend(agreement::held_out_matrix(fitted));
+    if curves.iter().any(|curve| !curve.raw.is_empty()) {
+        figures.push(prepared_curves(curves, &record.preparation));
+    }
     figures.extend([response::space(fitted), response::beyond(fitted)]);
     if law.assumed_axes == [false; 2] {
         let strain = strain.unwrap_or(response::middle_strain(model.tested.strain));

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use crate::fit::{FittedModel, Summary};
+use crate::report::inspection::findings;
 use crate::report::page::{facts, tiles};
 use crate::training::Method;
 use crate::validation::{Score, Validation};
@@ -72,7 +73,7 @@ pub(super) fn verdict(fitted: &FittedModel) -> Markup {
             .map(|trained| (percent(trained.aare_percent), "this model, as trained".to_owned())),
     );
     rows.extend(summary.assumptions());
-    rows.extend(record.preparation.rows());
+    rows.extend(record.preparation.correction_rows());
     if record.rate_correction.is_some() || record.settings.training.allow_rate_softening {
         rows.push(summary.rate_rule());
     }
@@ -86,5 +87,6 @@ pub(super) fn verdict(fitted: &FittedModel) -> Markup {
         }
         (tiles(results))
         (facts(rows))
+        (findings(&record.preparation))
     }
 }
