@@ -132,6 +132,7 @@ fn a_stroke_file_drives_the_die_however_it_was_saved() {
         ("time_s,stroke_mm,jaw_mm\n0,0,0\n1,6,5\n", "could both be"),
         ("time_s,stroke_mm\n0,0\n1,3\n0.5,6\n", "line 4: time falls"),
         ("time_s,stroke_mm\n0,0\n1,six\n", "line 3"),
+        ("time_s,stroke_mm\n#DIV/0!,0\n1,3\n2,6\n", "line 2"),
         ("time_s,stroke_mm\n0,2\n1,2\n", "never moves"),
         ("time_s,stroke_mm\n0,0\n1,13\n", "check --height"),
     ] {
