@@ -32,7 +32,9 @@ fn against_calculix(paper: &SimulationSettings) {
         cases.push((Friction::Sticking, "CAX8R", 50));
     }
     for (friction, element, steps) in cases {
-        let settings = SimulationSettings { friction, ..paper.clone() };
+        // About as many steps for both; with contact CalculiX shortens its own.
+        let strain_step = if steps == 20 { 0.05 } else { paper.strain_step };
+        let settings = SimulationSettings { friction, strain_step, ..paper.clone() };
         let (deck, start) = (calculix::deck(&settings, element, steps), Instant::now());
         let loads = calculix::run(&deck);
         let theirs = start.elapsed().as_secs_f64();
@@ -43,7 +45,8 @@ fn against_calculix(paper: &SimulationSettings) {
             .map(|at| 100.0 * at.1.abs())
             .collect();
         let (usual, worst) = (mean(sizes.iter().copied()), sizes.into_iter().fold(0.0, f64::max));
-        let name = format!("{friction}, {element}, {} increments", loads.len());
+        let steps = [loads.len(), simulation.effort.steps];
+        let name = format!("{friction}, {element}, {} and {} steps", steps[0], steps[1]);
         println!("{name:44}{theirs:11.2}{ours:11.3}{:11.0}{usual:11.2}{worst:11.2}", theirs / ours);
     }
 }

@@ -11,6 +11,7 @@ impl SimulationSettings {
         let [diameter, height, reduction] =
             [specimen.diameter, specimen.height, 100.0 * self.reduction].map(|x| significant(x, 4));
         let thermal = match self.heating {
+            None if self.recorded_temperature.is_some() => "then as recorded",
             None => "isothermal",
             Some(Heating { conductivity: 0.0, .. }) => "adiabatic",
             Some(_) => "with heating and conduction",
@@ -60,7 +61,7 @@ impl Simulation {
         let strain =
             format!("mean {mean_strain:.3}, peak {peak_strain:.3}, least {least_strain:.3}");
         rows.extend([("Final shape", shape), ("Strain", strain)]);
-        if self.settings.heating.is_some() {
+        if self.settings.heating.is_some() || self.settings.recorded_temperature.is_some() {
             let (mean, peak) = (last.mean_temperature, self.summary.peak_temperature);
             rows.push(("Temperature", format!("mean {mean:.1} C, peak {peak:.1} C")));
         }

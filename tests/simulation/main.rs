@@ -2,6 +2,7 @@
 
 mod calculix;
 mod command;
+mod recorded;
 mod schemes;
 mod solver;
 #[path = "../support/mod.rs"]

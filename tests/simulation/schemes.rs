@@ -29,7 +29,7 @@ pub fn trial(curves: Vec<Curve>, settings: &VerifySettings) -> Trial {
 }
 
 /// Linear in temperature and a power of the rate, which the log table interpolates exactly.
-fn tabular(_: f64, rate: f64, temperature: f64) -> f64 {
+pub fn tabular(_: f64, rate: f64, temperature: f64) -> f64 {
     (1300.0 - temperature) / 2.0 * rate.powf(0.15)
 }
 

@@ -167,6 +167,14 @@ fn all_conditions(out: &mut Formatter, verification: &Verification) -> fmt::Resu
     sources.sort();
     sources.dedup();
     sources.iter().try_for_each(|source| row(out, "Measured", source))?;
+    let shape = |Trial { test, .. }: &Trial| (test.specimen, test.reduction, test.friction);
+    if let [first, others @ ..] = &trials[..]
+        && others.iter().all(|other| shape(other) == shape(first))
+    {
+        let (Specimen { diameter, height }, reduction, friction) = shape(first);
+        let percent = significant(100.0 * reduction, 4);
+        row(out, "Simulated", format!("{diameter} mm x {height} mm to {percent} %, {friction}"))?;
+    }
     let mut holes: Vec<Condition> = Vec::new();
     for hole in trials.iter().flat_map(|trial| &trial.holes) {
         holes.extend((!holes.contains(hole)).then_some(*hole));
