@@ -140,7 +140,9 @@ impl Measured {
         };
 
         if needs_heating && settings.heating.is_none() {
-            test.recorded_temperature = recorded.and_then(|(curve, _)| temperatures_of(curve));
+            // A thermocouple that did not serve the correction was not to be trusted.
+            let corrected = recorded.filter(|(curve, _)| curve.corrections.heating);
+            test.recorded_temperature = corrected.and_then(|(curve, _)| temperatures_of(curve));
         }
         let heating_simulated = test.heating.is_some() || test.recorded_temperature.is_some();
 

@@ -18,7 +18,7 @@ use crate::law::Condition;
 use crate::law::table::complete_matrix;
 use crate::model::Interval;
 use crate::numeric::graded_strains;
-use crate::prepare::prepare;
+use crate::prepare::prepare_assuming;
 use crate::simulation::{
     FlowStress, Heating, SimulationSettings, Specimen, TableMaterial, simulate,
 };
@@ -108,6 +108,18 @@ fn listed(conditions: &[Condition]) -> String {
     conditions.chunk_by(|a, b| a.temperature == b.temperature).map(line).collect()
 }
 
+/// A note on each correction that only some tests had, since no simulation suits both kinds.
+fn uneven_corrections(curves: &[Curve]) -> impl Iterator<Item = String> {
+    let all = curves.len();
+    let counts = [
+        ("friction", curves.iter().filter(|curve| curve.corrections.friction.is_some()).count()),
+        ("heating", curves.iter().filter(|curve| curve.corrections.heating).count()),
+    ];
+    counts.into_iter().filter(move |(_, count)| (1..all).contains(count)).map(move |(effect, count)| {
+        format!("{effect} was removed from only {count} of the {all} tests, which adds to every scheme's error")
+    })
+}
+
 /// Runs the proof at each of `conditions`, or without any at all inner conditions.
 pub fn verify(
     data: &Dataset,
@@ -123,7 +135,11 @@ pub fn verify(
             curve.test_type
         )));
     }
-    let (Dataset { curves, mut notes, .. }, _) = prepare(data.clone(), &settings.fit.prepare)?;
+    let (Dataset { curves, mut notes, .. }, preparation) =
+        prepare_assuming(data.clone(), &settings.fit.prepare, settings.fit.training.assumptions)?;
+    // A bad test spoils a scheme, or the load that it is judged by.
+    notes.extend(preparation.findings.iter().map(ToString::to_string));
+    notes.extend(uneven_corrections(&curves));
     let (measured, inner) = (measured_conditions(&curves), inner_conditions(&curves));
     let chosen = if conditions.is_empty() { &inner } else { conditions };
     require!(

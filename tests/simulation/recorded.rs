@@ -89,6 +89,19 @@ fn without_temperatures_they_need_simulated_heating_or_a_derived_load() {
 }
 
 #[test]
+fn a_thermocouple_that_preparation_did_not_use_is_not_followed() {
+    let warming = TemperatureHistory::new(vec![0.0, 0.8], vec![1000.0, 1050.0]).unwrap();
+    let test = SimulationSettings { recorded_temperature: Some(warming), ..own_test(0.0) };
+    let mut curves = curves(&test, Corrections { friction: None, heating: true });
+    curves.iter_mut().for_each(|curve| curve.corrections.heating = curve.load_record.is_none());
+    let mut settings = quickly();
+    settings.fit.prepare.as_is = true;
+    let result = verify(&curves.into(), &[HELD_OUT], &settings, &|_| ()).unwrap();
+    assert_eq!(result.trials[0].test.recorded_temperature, None);
+    assert!(result.notes.concat().contains("only 15 of the 16 tests"), "{:?}", result.notes);
+}
+
+#[test]
 fn a_recorded_test_keeps_its_own_size_friction_and_stroke() {
     let data = curves(&own_test(0.0), Corrections::default()).into();
     for (settings, phrase) in [
