@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::body::{Body, Wanted};
 use super::facts::scale;
-use super::grid::{Grid, number, shown};
+use super::grid::{Grid, shown};
 use super::layout::{Header, headers};
+use super::number::number;
 use super::vocabulary::Quantity;
 use crate::{Result, files};
 

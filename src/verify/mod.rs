@@ -19,6 +19,7 @@ use crate::law::table::complete_matrix;
 use crate::model::Interval;
 use crate::numeric::graded_strains;
 use crate::prepare::prepare_assuming;
+use crate::screen::Finding;
 use crate::simulation::{
     FlowStress, Heating, SimulationSettings, Specimen, TableMaterial, simulate,
 };
@@ -108,6 +109,18 @@ fn listed(conditions: &[Condition]) -> String {
     conditions.chunk_by(|a, b| a.temperature == b.temperature).map(line).collect()
 }
 
+/// What screening found in the tests that the schemes are judged by, and a count of the rest.
+fn findings_about(chosen: &[Condition], curves: &[Curve], findings: &[Finding]) -> Vec<String> {
+    let is_chosen = |curve: &Curve| chosen.iter().any(|&at| shares(curve, at) == [true; 2]);
+    let (own, others): (Vec<&Finding>, Vec<&Finding>) = findings
+        .iter()
+        .partition(|finding| finding.curve.as_ref().is_some_and(|at| is_chosen(&curves[at.index])));
+    let rest = (!others.is_empty()).then(|| {
+        format!("findings in other tests: {}; `flowstress inspect` lists them", others.len())
+    });
+    own.iter().map(ToString::to_string).chain(rest).collect()
+}
+
 /// A note on each correction that only some tests had, since no simulation suits both kinds.
 fn uneven_corrections(curves: &[Curve]) -> impl Iterator<Item = String> {
     let all = curves.len();
@@ -137,8 +150,6 @@ pub fn verify(
     }
     let (Dataset { curves, mut notes, .. }, preparation) =
         prepare_assuming(data.clone(), &settings.fit.prepare, settings.fit.training.assumptions)?;
-    // A bad test spoils a scheme, or the load that it is judged by.
-    notes.extend(preparation.findings.iter().map(ToString::to_string));
     notes.extend(uneven_corrections(&curves));
     let (measured, inner) = (measured_conditions(&curves), inner_conditions(&curves));
     let chosen = if conditions.is_empty() { &inner } else { conditions };
@@ -148,6 +159,8 @@ pub fn verify(
          --rate to verify one at an edge. There are curves at:{}",
         listed(&measured)
     );
+
+    notes.extend(findings_about(chosen, &curves, &preparation.findings));
 
     // Every refusal that needs no fit comes before the first fit.
     let mut tests = Vec::new();
