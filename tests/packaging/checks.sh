@@ -23,13 +23,22 @@ fit_model() {
     echo "ok: $* fits a model ($stress MPa)"
 }
 
-# check_lookup PROGRAM...: a build of the lookup example must agree with the tool.
+# check_lookup PROGRAM...: a build of the lookup example must agree with the tool, within the
+# relative `tolerance` if that is set.
 check_lookup() {
     local answer
     answer=$("$@" model.flow "${point[@]}" | awk 'NR == 2 { print $1 }')
-    awk -v a="$answer" -v b="$stress" 'BEGIN { exit !((a - b) ^ 2 <= (1e-12 * b) ^ 2) }' ||
+    awk -v a="$answer" -v b="$stress" -v tolerance="${tolerance:-1e-12}" \
+        'BEGIN { exit !((a - b) ^ 2 <= (tolerance * b) ^ 2) }' ||
         fail "$* gave '$answer' MPa, and the tool $stress"
     echo "ok: $* agrees with the tool"
+}
+
+# export_uflow TOOL...: writes DEFORM's user routine as linked.f and standalone.f, and copies its caller.
+export_uflow() {
+    "$@" export model.flow --format uflow -o linked.f >/dev/null
+    "$@" export model.flow --format uflow --standalone -o standalone.f >/dev/null
+    cp "$repository/tests/packaging/call_uflow.f90" .
 }
 
 # check_symbols: standard input must list exactly the functions that the header declares.
