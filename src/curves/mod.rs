@@ -15,6 +15,9 @@ pub use resample::{Sample, SmoothCurve, training_samples};
 pub use signals::Signals;
 pub use trusted::trusted_strains;
 
+/// von Mises stress over the anvil's pressure in plane strain: sqrt(3) / 2.
+pub(crate) const PLANE_STRAIN: f64 = 0.866_025_403_784_438_6;
+
 /// One test.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

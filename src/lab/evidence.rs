@@ -4,8 +4,8 @@ use std::f64::consts::PI;
 
 use super::draft::Draft;
 use super::facts::{Facts, Measure};
-use super::geometry::PLANE_STRAIN;
 use super::vocabulary::{Quantity, Sense};
+use crate::curves::PLANE_STRAIN;
 use crate::curves::TestType;
 use crate::numeric::{quantile, significant};
 

@@ -6,11 +6,8 @@ use super::Notes;
 use super::draft::Draft;
 use super::facts::{Facts, Measure};
 use super::vocabulary::{Meaning, PER_CENT, Quantity, Sense};
-use crate::curves::{Point, TestType};
+use crate::curves::{PLANE_STRAIN, Point, TestType};
 use crate::numeric::{quantile, significant};
-
-/// von Mises stress over the anvil's pressure in plane strain: sqrt(3) / 2.
-pub const PLANE_STRAIN: f64 = 0.866_025_403_784_438_6;
 
 /// A cylinder's growing area keeps its force above this share of the greatest.
 const LEAST_LATE_LOAD: f64 = 0.6;

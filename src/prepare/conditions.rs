@@ -11,6 +11,7 @@ use crate::model::Interval;
 use crate::numeric::{quantile, significant};
 use crate::screen::{Finding, FindingKind};
 use crate::training::Assumptions;
+use crate::{Error, Result};
 
 /// Signals are smoothed over this much strain each way. Quicker changes are the sensor's or the
 /// controller's, and not in the bulk of the specimen.
@@ -24,6 +25,9 @@ const RATE_SPREAD: f64 = 5.0;
 /// A test this far from its label, as a factor in rate or in C, is a test at another condition.
 const OTHER_RATE: f64 = 3.0;
 const OTHER_TEMPERATURE: f64 = 50.0;
+
+/// No correction changes a stress by more than this factor.
+const MOST_CORRECTION: f64 = 1.8;
 
 type Signal = Box<dyn Fn(f64) -> f64 + Send + Sync>;
 
@@ -114,7 +118,7 @@ impl History {
                     Some((Box::new(temperature), TemperatureSource::Thermocouple));
             } else if let Some(thermal) = settings.thermal {
                 let start = curve.starting_temperature().unwrap_or(curve.temperature);
-                let rise = trace_of(curve, &heating::warming(curve, thermal)).interpolant();
+                let rise = heating::warming(curve, thermal).interpolant();
                 history.temperature = Some((
                     Box::new(move |strain| start + rise(strain)),
                     TemperatureSource::HeatCapacity,
@@ -183,7 +187,7 @@ fn correct_one(
     history: &History,
     sensitivity: &Sensitivity,
     record: &mut TestRecord,
-) {
+) -> Result<()> {
     let nominal = nominal(curve);
     let shift = sensitivity.towards(nominal);
     let nodes = Trace::new(curve.points.iter().map(|point| (point.strain, 0.0)), Scale::Linear);
@@ -219,8 +223,23 @@ fn correct_one(
         record.rate = Some(correction(|c| c.rate, alone));
         curve.signals.at_nominal_rate = true;
     }
-    let factor = nodes.with_values(factors(&|actual| actual)).interpolant();
+    let factors = factors(&|actual| actual);
+    if let Some(i) =
+        factors.iter().position(|factor| !(1.0 / MOST_CORRECTION..MOST_CORRECTION).contains(factor))
+    {
+        return Err(Error::Request(format!(
+            "the test at {nominal} would have been at {:.0} C and {} /s at strain {:.2}, and its \
+             stress would be multiplied by {:.2}, too far to be believed; check --heat-capacity \
+             and the recorded signals, or give --skip heating,rate",
+            actual[i].temperature,
+            significant(actual[i].rate, 2),
+            nodes.strains[i],
+            factors[i]
+        )));
+    }
+    let factor = nodes.with_values(factors).interpolant();
     curve.points.iter_mut().for_each(|point| point.stress *= factor(point.strain));
+    Ok(())
 }
 
 /// What came of it.
@@ -235,7 +254,7 @@ pub fn correct(
     records: &mut [TestRecord],
     settings: &PrepareSettings,
     assumptions: Assumptions,
-) -> Outcome {
+) -> Result<Outcome> {
     let mut histories: Vec<History> =
         curves.par_iter().map(|curve| History::of(curve, settings)).collect();
     let finding = |(index, (curve, history)): (usize, (&Curve, &History))| {
@@ -244,11 +263,11 @@ pub fn correct(
             None => "give --heat-capacity to correct its heating",
         };
         let message = format!(
-            "{} {}, so it is too slow to be used; {remedy}",
+            "{} {}. It is not used; {remedy}",
             thermocouple_names([curve].into_iter()),
             history.doubt.as_ref()?
         );
-        Some(Finding::new(FindingKind::SlowThermocouple, index, curve, message))
+        Some(Finding::new(FindingKind::BadThermocouple, index, curve, message))
     };
     let findings = curves.iter().zip(&histories).enumerate().filter_map(finding).collect();
     // Along an axis that is declared constant there is nothing to correct by.
@@ -264,11 +283,12 @@ pub fn correct(
             .zip(&histories)
             .zip(records)
             .filter(|((_, history), _)| history.is_known());
-        tests.for_each(|((curve, history), record)| {
-            correct_one(curve, history, sensitivity, record)
-        });
+        let outcomes: Vec<Result<()>> = tests
+            .map(|((curve, history), record)| correct_one(curve, history, sensitivity, record))
+            .collect();
+        outcomes.into_iter().collect::<Result<()>>()?;
     }
-    Outcome { findings, lacks_sensitivity: is_wanted && sensitivity.is_none() }
+    Ok(Outcome { findings, lacks_sensitivity: is_wanted && sensitivity.is_none() })
 }
 
 /// Such as "thermocouple TC1".

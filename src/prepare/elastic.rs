@@ -2,9 +2,11 @@
 
 use std::f64::consts::PI;
 
+use rayon::prelude::*;
+
 use super::PrepareSettings;
 use super::settings::USUAL_YIELD_OFFSET;
-use crate::curves::{Curve, Point, Stage, TestType};
+use crate::curves::{Curve, PLANE_STRAIN, Point, Stage, TestType};
 use crate::error::require;
 use crate::numeric::{mean, quantile};
 use crate::{Error, Result};
@@ -34,8 +36,6 @@ const LEAST_READINGS: usize = 3;
 /// Among plastic curves it needs this many, and this much elastic strain.
 const CERTAIN_READINGS: usize = 8;
 const CERTAIN_STRAIN: f64 = 0.003;
-/// sqrt(3) / 2.
-const PLANE_STRAIN: f64 = 0.866_025_403_784_438_6;
 
 /// strain = toe + stress / modulus.
 #[derive(Clone, Copy, Debug)]
@@ -222,10 +222,12 @@ impl Loading {
 /// decides: one curve's first readings are too easily misread.
 pub fn loading_lines(curves: &[Curve], settings: &PrepareSettings) -> Vec<Option<Line>> {
     let may_be_total = |curve: &&Curve| !matches!(curve.stage, Stage::Plastic | Stage::Finished);
-    let loadings: Vec<Option<Loading>> =
-        curves.iter().map(|curve| Some(curve).filter(may_be_total).and_then(Loading::of)).collect();
+    let loadings: Vec<Option<Loading>> = curves
+        .par_iter()
+        .map(|curve| Some(curve).filter(may_be_total).and_then(Loading::of))
+        .collect();
     let sightings: Vec<Option<Sighting>> =
-        loadings.iter().map(|loading| loading.as_ref()?.line()).collect();
+        loadings.par_iter().map(|loading| loading.as_ref()?.line()).collect();
     let moduli: Vec<f64> = sightings.iter().flatten().map(|seen| seen.line.modulus).collect();
     let usual =
         (2 * moduli.len() > loadings.iter().flatten().count()).then(|| quantile(moduli, 0.5));

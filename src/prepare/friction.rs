@@ -1,8 +1,12 @@
 //! Takes the dies' friction out of a cylinder's stresses.
 
-use super::friction_table::{ASPECTS, BARREL_STRAINS, BULGES, FACTORS, HILL_SHARES, STRAINS};
+use super::friction_table::{
+    ASPECTS, BARREL_STRAINS, BULGES, FACTORS, HILL_SHARES, STRAIN_LEADS, STRAINS,
+};
+use super::trace::{Scale, Trace};
 use crate::curves::{Curve, Specimen, TestType};
 use crate::error::require;
+use crate::model::Interval;
 use crate::numeric::{CubicPlace, monotone_slopes, significant};
 use crate::{Error, Result};
 
@@ -14,6 +18,9 @@ const USUAL_ASPECT: f64 = 2.0 / 3.0;
 const BARREL_TOLERANCE: [f64; 2] = [0.01, 0.04];
 /// A shorter hit shows too little barrel.
 const LEAST_BARREL_STRAIN: f64 = 0.2;
+/// A curve's slope is its secant over this much strain each way, and counts up to this size.
+const SLOPE_REACH: f64 = 0.1;
+const STEEPEST: f64 = 1.5;
 const BISECTIONS: usize = 20;
 
 /// A table's row for a friction factor and an aspect, with `frictionless` as its row for factor 0.
@@ -42,13 +49,36 @@ fn row<const N: usize>(
 ///
 /// With a share of 1 this is the slab formula, for a cylinder that stays straight. A real one
 /// escapes much of its friction by barrelling, and the share is that of simulated tests.
+/// It holds for a metal that neither hardens nor softens.
 pub fn friction_hill(factor: f64, aspect: f64) -> impl Fn(f64) -> f64 {
-    let shares = row(&HILL_SHARES, 1.0, factor, aspect);
-    let slopes = monotone_slopes(&STRAINS, &shares);
-    move |strain| {
-        let share = CubicPlace::new(&STRAINS, strain).value(&shares, &slopes);
-        1.0 + share * factor * aspect * (1.5 * strain).exp() / 27f64.sqrt()
-    }
+    let share = along_strain(row(&HILL_SHARES, 1.0, factor, aspect));
+    move |strain| 1.0 + share(strain) * factor * aspect * (1.5 * strain).exp() / 27f64.sqrt()
+}
+
+fn along_strain(row: [f64; STRAINS.len()]) -> impl Fn(f64) -> f64 {
+    let slopes = monotone_slopes(&STRAINS, &row);
+    move |strain| CubicPlace::new(&STRAINS, strain).value(&row, &slopes)
+}
+
+/// Mean pressure over flow stress for this curve. The core of a barrel carries the load, and is
+/// strained and heated ahead of the whole: a softening metal reads low, and a hardening one high.
+fn excess(curve: &Curve, factor: f64, aspect: f64) -> impl Fn(f64) -> f64 + use<> {
+    let hill = friction_hill(factor, aspect);
+    let lead = along_strain(row(&STRAIN_LEADS, 0.0, factor, aspect));
+    let loaded = curve.points.iter().filter(|point| point.stress > 0.0);
+    let pressures =
+        Trace::new(loaded.map(|point| (point.strain, point.stress)), Scale::Logarithmic);
+    let span = Interval::around(pressures.strains.iter().copied());
+    let gain = (pressures.len() > 1).then(|| {
+        let pressure = pressures.smoothed(|_| SLOPE_REACH).interpolant();
+        let gain_at = |&strain: &f64| {
+            let [a, b] = [-SLOPE_REACH, SLOPE_REACH].map(|step| span.clamp(strain + step));
+            let slope = (pressure(b) / hill(b) / (pressure(a) / hill(a))).ln() / (b - a);
+            (lead(strain) * slope.clamp(-STEEPEST, STEEPEST)).exp()
+        };
+        pressures.with_values(pressures.strains.iter().map(gain_at).collect()).interpolant()
+    });
+    move |strain| hill(strain) * gain.as_ref().map_or(1.0, |gain| gain(strain))
 }
 
 /// The widest diameter over that of a straight cylinder, less 1.
@@ -129,8 +159,8 @@ pub fn remove(curve: &mut Curve, common: Option<f64>) -> Result<Option<Origin>> 
         (0.0..=1.0).contains(&factor),
         "the test at {label} has a friction factor of {factor}; give it from 0 to 1"
     );
-    let hill = friction_hill(factor, diameter / height);
-    curve.points.iter_mut().for_each(|point| point.stress /= hill(point.strain));
+    let excess = excess(curve, factor, diameter / height);
+    curve.points.iter_mut().for_each(|point| point.stress /= excess(point.strain));
     curve.corrections.friction = Some(factor);
     Ok(Some(origin))
 }

@@ -1,8 +1,11 @@
 //! How much a specimen warms, and whether its thermocouple can have seen that.
 
+use super::trace::{Scale, Trace};
 use super::{Thermal, friction};
-use crate::curves::{Curve, Point};
+use crate::curves::Curve;
+use crate::model::Interval;
 use crate::numeric::{quantile, significant};
+use crate::screen::LEAST_HEAT_CAPACITY;
 
 /// mm, for a specimen of unknown size.
 const USUAL_HEIGHT: f64 = 12.0;
@@ -10,8 +13,10 @@ const USUAL_HEIGHT: f64 = 12.0;
 const ADIABATIC_HIT: f64 = 0.12;
 /// Machines read a thermocouple about every 10 ms, so in a hit this short it must follow closely.
 const BRIEF_HIT: f64 = 0.04;
-/// How far it may lag behind the work in those two, as a share of its whole rise.
-const LAG: [f64; 2] = [0.08, 0.05];
+/// How far it may lag behind the work, as a share of its whole rise: in the first, in the first
+/// with a rise so small that it implies more than a high heat capacity, and in the second.
+const LAG: [f64; 3] = [0.2, 0.08, 0.05];
+const HIGH_HEAT_CAPACITY: f64 = 7.0;
 /// MJ/(m³ K). No metal has as much, so a rise below work over this is too small.
 const MOST_HEAT_CAPACITY: f64 = 12.0;
 /// Less work than this, in MPa, warms a specimen by too little to judge.
@@ -19,35 +24,40 @@ const LEAST_WORK: f64 = 25.0;
 /// A thermocouple that moves in fewer steps than this, of this many degrees, is read too seldom.
 const LEAST_UPDATES: usize = 5;
 const COARSE_STEP: f64 = 3.0;
+/// A thermocouple has come off if it leaps by this many degrees more than the work allows between
+/// two readings, or strays by the second figure more in the whole hit.
+const LOOSE: [f64; 2] = [40.0, 100.0];
 
-/// The rise of the mean temperature at each reading, in K:
+/// The rise of the mean temperature against strain, in K:
 ///
 /// C dT/dstrain = fraction × pressure − T / (rate × R × h/2),  R = 1 / transfer + h / (6 k),
 ///
 /// where R is the resistance from the mean of an evenly heated slab of height h to its dies.
-pub fn warming(curve: &Curve, thermal: Thermal) -> Vec<f64> {
+pub fn warming(curve: &Curve, thermal: Thermal) -> Trace {
     let Thermal { heat_capacity, conductivity, die_heat_transfer, heat_fraction } = thermal;
     let hill =
         friction::friction_hill(curve.corrections.friction.unwrap_or(0.0), friction::aspect(curve));
     let rate = curve.measured_rate().unwrap_or(curve.rate);
-    let first_stress = curve.points.first().map_or(0.0, |point| point.stress);
-    let (mut rise, mut strain, mut stress) = (0.0, 0.0, first_stress);
-    let advance = |point: &Point| {
-        let step = point.strain - strain;
+    let flow =
+        Trace::new(curve.points.iter().map(|point| (point.strain, point.stress)), Scale::Linear);
+    let (mut rise, mut strain, mut stress) =
+        (0.0, 0.0, flow.values.first().copied().unwrap_or(0.0));
+    let advance = |(&next_strain, &next_stress): (&f64, &f64)| {
+        let step = next_strain - strain;
         if step > 0.0 {
             let middle = strain + step / 2.0;
             let height = curve.specimen.height.unwrap_or(USUAL_HEIGHT) * (-middle).exp();
             let resistance = 1.0 / die_heat_transfer + height / (6.0 * conductivity);
             let decay = step / (rate * heat_capacity * resistance * height / 2.0);
-            let pressure = stress.midpoint(point.stress) * hill(middle);
+            let pressure = stress.midpoint(next_stress) * hill(middle);
             let retained = if decay > 1e-9 { -(-decay).exp_m1() / decay } else { 1.0 };
             rise =
                 rise * (-decay).exp() + retained * heat_fraction * pressure * step / heat_capacity;
-            (strain, stress) = (point.strain, point.stress);
+            (strain, stress) = (next_strain, next_stress);
         }
         rise
     };
-    curve.points.iter().map(advance).collect()
+    flow.with_values(flow.strains.iter().zip(&flow.values).map(advance).collect())
 }
 
 /// Why the measured temperatures cannot be those of the hit, if they cannot.
@@ -58,22 +68,34 @@ pub fn distrust(curve: &Curve) -> Option<String> {
     let hit = format!("a hit of {} ms", significant(1e3 * duration, 2));
     let steps =
         || temperatures.windows(2).map(|pair| (pair[1] - pair[0]).abs()).filter(|&step| step > 0.0);
+    let work = curve.work();
+    let (whole, count) = (work[work.len() - 1] - work[0], work.len());
+    let leaps = |i: usize| {
+        (temperatures[i] - temperatures[i - 1]).abs()
+            > LOOSE[0] + (work[i] - work[i - 1]).abs() / LEAST_HEAT_CAPACITY
+    };
+    let Interval { min, max } = Interval::around(temperatures.iter().copied());
+    if (1..count).any(leaps)
+        || (start - min).max(max - start - whole / LEAST_HEAT_CAPACITY) > LOOSE[1]
+    {
+        return Some(format!(
+            "runs from {min:.0} to {max:.0} C as no specimen can, and may have come off"
+        ));
+    }
     let updates = steps().count();
     if updates < LEAST_UPDATES
         && temperatures.len() > 4 * LEAST_UPDATES
         && steps().any(|step| step > COARSE_STEP)
     {
-        return Some(format!("gives only {} readings in {hit}", updates + 1));
+        return Some(format!("is too slow: it gives only {} readings in {hit}", updates + 1));
     }
-    let work = curve.work();
-    let (whole, count) = (work[work.len() - 1] - work[0], work.len());
     if duration > ADIABATIC_HIT || whole < LEAST_WORK {
         return None;
     }
     let rise = quantile(temperatures[count - count.div_ceil(50)..].iter().copied(), 0.5) - start;
     if rise < whole / MOST_HEAT_CAPACITY {
         return Some(format!(
-            "shows {rise:.0} degrees of heating in {hit}, too few for the work done"
+            "is too slow: it shows {rise:.0} degrees of heating in {hit}, too few for the work done"
         ));
     }
     let lags = || {
@@ -82,10 +104,10 @@ pub fn distrust(curve: &Curve) -> Option<String> {
             .map(|(done, now)| (done - work[0]) / whole - (now - start) / rise)
     };
     let is_late = match duration < BRIEF_HIT {
-        true => quantile(lags().map(f64::abs), 0.75) > LAG[1],
-        false => quantile(lags(), 0.75) > LAG[0],
+        true => quantile(lags().map(f64::abs), 0.75) > LAG[2],
+        false => quantile(lags(), 0.75) > LAG[usize::from(rise < whole / HIGH_HEAT_CAPACITY)],
     };
-    is_late.then(|| format!("does not keep up with the work in {hit}"))
+    is_late.then(|| format!("is too slow: it does not keep up with the work in {hit}"))
 }
 
 #[cfg(test)]
@@ -93,12 +115,13 @@ mod tests {
     use approx::assert_relative_eq;
 
     use super::*;
+    use crate::curves::Point;
     use crate::numeric::linear;
 
     fn last_rise(rate: f64, thermal: Thermal) -> f64 {
         let points =
-            linear(0.0, 0.8, 400).into_iter().map(|strain| Point { strain, stress: 200.0 });
-        warming(&Curve::new(900.0, rate, points.collect()), thermal)[399]
+            linear(0.0, 0.8, 100).into_iter().map(|strain| Point { strain, stress: 200.0 });
+        warming(&Curve::new(900.0, rate, points.collect()), thermal).interpolant()(0.8)
     }
 
     #[test]

@@ -44,7 +44,7 @@ pub fn prepare_assuming(
     settings.check()?;
     let curves = &mut data.curves[..];
     curves.iter().try_for_each(Curve::check)?;
-    let raw: Vec<Vec<Point>> = curves.iter().map(|curve| thinned(&curve.points)).collect();
+    let raw: Vec<Vec<Point>> = curves.par_iter().map(|curve| thinned(&curve.points)).collect();
     let mut tests = vec![TestRecord::default(); curves.len()];
     let runs_on = |step: Step, curve: &Curve| settings.runs(step) && curve.stage != Stage::Finished;
 
@@ -80,7 +80,7 @@ pub fn prepare_assuming(
         for (index, curve) in curves.iter_mut().enumerate() {
             findings.extend(conditions::relabel(index, curve, settings));
         }
-        let outcome = conditions::correct(curves, &mut tests, settings, assumptions);
+        let outcome = conditions::correct(curves, &mut tests, settings, assumptions)?;
         findings.extend(outcome.findings);
         lacks_sensitivity = outcome.lacks_sensitivity;
     }

@@ -200,8 +200,9 @@ fn heating_estimate(
     };
     let thermal = thermal
         .unwrap_or_else(|| Thermal::new(USUAL_CAPACITY[usize::from(!curves.iter().all(is_light))]));
-    let rises =
-        tests.iter().filter_map(|test| Some((test.0, *heating::warming(test.0, thermal).last()?)));
+    let rises = tests
+        .iter()
+        .filter_map(|test| Some((test.0, *heating::warming(test.0, thermal).values.last()?)));
     let Some((warmest, rise)) = rises.max_by(|a, b| a.1.total_cmp(&b.1)) else {
         return format!("heating, in {count}");
     };

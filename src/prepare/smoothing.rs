@@ -8,7 +8,7 @@ use crate::numeric::{geometric, mean, quantile};
 const LEAST_READINGS: usize = 30;
 /// A curve is noisy from this standard deviation, as a share of its stress: a raw one, and one
 /// that somebody may have finished already.
-const NOISY: [f64; 2] = [0.001, 0.008];
+const NOISY: [f64; 2] = [0.0005, 0.008];
 /// The median of |x| over the standard deviation, for normal x.
 const MEDIAN_DEVIATION: f64 = 0.6745;
 /// The windows to choose from reach this far in strain.

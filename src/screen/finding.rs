@@ -29,8 +29,8 @@ pub enum FindingKind {
     TemperatureOffNominal,
     /// The measured rate is not the nominal one.
     RateOffNominal,
-    /// The thermocouple did not keep up with the hit.
-    SlowThermocouple,
+    /// The thermocouple did not keep up with the hit, or came off.
+    BadThermocouple,
 }
 
 impl FindingKind {
@@ -45,7 +45,7 @@ impl FindingKind {
             Self::LateRise => "Late rise",
             Self::Short => "Short test",
             Self::TemperatureOffNominal | Self::RateOffNominal => "Off nominal",
-            Self::SlowThermocouple => "Thermocouple",
+            Self::BadThermocouple => "Thermocouple",
         }
     }
 }

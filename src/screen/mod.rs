@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use crate::curves::Curve;
 pub use finding::{Finding, FindingKind, Suspect};
 pub use matrix::Matrix;
+pub(crate) use nominal::LEAST_HEAT_CAPACITY;
 pub(crate) use profile::Profile;
 
 /// Everything that looks wrong in the curves as they are, ordered by kind.

@@ -7,7 +7,7 @@ use crate::numeric::{quantile, significant};
 /// C.
 const TEMPERATURE_TOLERANCE: f64 = 10.0;
 /// MJ/(m³ K). No metal has less, so no test warms by more than its work over this.
-const LEAST_HEAT_CAPACITY: f64 = 1.5;
+pub(crate) const LEAST_HEAT_CAPACITY: f64 = 1.5;
 /// As a factor, on the rates between the first and the last tenth of a test.
 const RATE_TOLERANCE: f64 = 1.2;
 
