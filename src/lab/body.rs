@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::facts::is_key;
 use super::grid::{Grid, shown};
 use super::limits::{MAX_CELLS, MAX_CURVES, MAX_ROWS};
 use super::number::{DecimalMarks, number};
@@ -42,6 +43,129 @@ fn trimmed<'a>(cells: &[&'a str], column: usize) -> &'a str {
     cells.get(column).map_or("", |cell| cell.trim_ascii())
 }
 
+/// A body while it is being read.
+struct Reader<'a> {
+    grid: &'a Grid<'a>,
+    width: usize,
+    wanted: &'a [Wanted],
+    labels: &'a [usize],
+    marks: DecimalMarks,
+    known_labels: HashMap<Vec<String>, u16>,
+    /// The current row's numbers.
+    values: Vec<f64>,
+    body: Body,
+}
+
+impl Reader<'_> {
+    fn add_row(&mut self, place: usize, cells: &[&str]) -> Result<()> {
+        let first = if self.labels.contains(&0) { "" } else { trimmed(cells, 0) };
+        if first.starts_with('#') && first != "#N/A" {
+            return self.add_words(place, cells);
+        }
+        let unreadable = self.parse(place, cells)?;
+        // `Temperature, 900` heads a block; it is no reading with a slip in it.
+        let is_fact = unreadable.is_some() && is_key(first.trim_end_matches([':', '=']));
+        if is_fact || self.values.iter().all(|value| value.is_nan()) {
+            return self.add_words(place, cells);
+        }
+        self.require_width(place, cells)?;
+        if let Some(Wanted { column, name, .. }) = unreadable.map(|index| &self.wanted[index]) {
+            let cell = shown(trimmed(cells, *column));
+            let problem =
+                format!("{name} is `{cell}`: that is not a number; correct it or remove the row");
+            return Err(self.grid.error_at(place, problem));
+        }
+        if !self.labels.is_empty() {
+            self.add_label(place, cells)?;
+        }
+        self.body.places.push(place);
+        self.body
+            .numbers
+            .iter_mut()
+            .zip(&self.values)
+            .for_each(|(column, &value)| column.push(value));
+        Ok(())
+    }
+
+    /// Fills `values`, and returns the first wanted column that holds neither a number nor a gap.
+    fn parse(&mut self, place: usize, cells: &[&str]) -> Result<Option<usize>> {
+        let mut unreadable = None;
+        for (index, (value, wanted)) in self.values.iter_mut().zip(self.wanted).enumerate() {
+            let cell = trimmed(cells, wanted.column);
+            let parsed = self.marks.parse(cell, place).map_err(|(earlier, other)| {
+                let (name, cell, line) = (&wanted.name, shown(cell), self.grid.line_at(*earlier));
+                let problem = format!(
+                    "{name} is `{cell}`: line {line} has `{other}`, so one of point and comma may \
+                     separate thousands; save the numbers with one decimal mark and no grouping"
+                );
+                self.grid.error_at(place, problem)
+            })?;
+            *value = parsed.unwrap_or(f64::NAN);
+            let is_gap =
+                || wanted.may_have_gaps && GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(cell));
+            if parsed.is_none() && !cell.is_empty() && !is_gap() {
+                unreadable.get_or_insert(index);
+            }
+        }
+        Ok(unreadable)
+    }
+
+    /// Refuses a row whose cells may not stand under their names.
+    fn require_width(&self, place: usize, cells: &[&str]) -> Result<()> {
+        let surplus = cells.iter().skip(self.width).rposition(|cell| number(cell.trim()).is_some());
+        let filled = cells.len()
+            - usize::from(cells.last().is_some_and(|last| last.trim_ascii().is_empty()));
+        let (count, remedy) = match surplus {
+            Some(last) => (
+                self.width + last + 1,
+                "if its numbers have decimal commas, separate the cells with semicolons",
+            ),
+            None if self.grid.is_spaced() && filled < self.width => {
+                (filled, "spaces cannot show which are missing, so separate the cells with tabs")
+            }
+            None => return Ok(()),
+        };
+        let problem =
+            format!("the row has {count} cells under a header of {}; {remedy}", self.width);
+        Err(self.grid.error_at(place, problem))
+    }
+
+    fn add_words(&mut self, place: usize, cells: &[&str]) -> Result<()> {
+        let Body { interruptions, places, .. } = &mut self.body;
+        if interruptions.len() > 20 * MAX_CURVES {
+            let problem = "too many rows hold words; check the separator and the decimal mark";
+            return Err(self.grid.error_at(place, problem));
+        }
+        if cells.iter().any(|cell| cell.contains(char::is_alphanumeric)) {
+            let cells = cells.iter().map(|cell| cell.trim().to_owned()).collect();
+            interruptions.push(Interruption { row: places.len(), place, cells });
+        }
+        Ok(())
+    }
+
+    /// A row without labels has those of the row above.
+    fn add_label(&mut self, place: usize, cells: &[&str]) -> Result<()> {
+        let Body { labels, label_of, .. } = &mut self.body;
+        let own = || self.labels.iter().map(|&column| trimmed(cells, column));
+        let goes_on =
+            |&last: &u16| own().eq(&labels[usize::from(last)]) || own().all(str::is_empty);
+        let label = label_of.last().copied().filter(goes_on).unwrap_or_else(|| {
+            let entry = self.known_labels.entry(own().map(String::from).collect());
+            *entry.or_insert_with_key(|label| {
+                labels.push(label.clone());
+                (labels.len() - 1) as u16
+            })
+        });
+        label_of.push(label);
+        if labels.len() > MAX_CURVES {
+            let problem =
+                format!("the table names over {MAX_CURVES} tests; give each test one name");
+            return Err(self.grid.error_at(place, problem));
+        }
+        Ok(())
+    }
+}
+
 impl Body {
     /// Reads the rows from `start` on, under a header of `width` cells.
     pub fn read(
@@ -57,86 +181,33 @@ impl Body {
                 "the table is over the limit of {most} rows; thin it out or split it"
             )));
         }
-        let mut body = Self { numbers: vec![Vec::new(); wanted.len()], ..Self::default() };
-        let (mut marks, mut known) = (DecimalMarks::default(), HashMap::new());
-        let mut values = vec![0.0; wanted.len()];
-        grid.for_each_row(start, |place, cells| {
-            let comment = trimmed(cells, 0).starts_with('#') && trimmed(cells, 0) != "#N/A" && !labels.contains(&0);
-            let (mut found, mut unreadable) = (0, None);
-            for (value, column) in values.iter_mut().zip(wanted).filter(|_| !comment) {
-                let cell = trimmed(cells, column.column);
-                *value = f64::NAN;
-                match marks.parse(cell, place) {
-                    Err((earlier, other)) => {
-                        return Err(grid.error_at(place, format!(
-                            "{} is `{}`: line {} has `{other}`, so one of point and comma may separate thousands; \
-                             save the numbers with one decimal mark and no grouping",
-                            column.name, shown(cell), grid.line_at(*earlier)
-                        )));
-                    }
-                    Ok(Some(number)) => (*value, found) = (number, found + 1),
-                    Ok(None) if cell.is_empty() || column.may_have_gaps && GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(cell)) => {}
-                    Ok(None) => unreadable = unreadable.or(Some((&column.name, cell))),
-                }
-            }
-            // `Temperature, 900` heads a block; it is no reading with a slip in it.
-            let is_fact = || unreadable.is_some() && super::facts::is_key(trimmed(cells, 0).trim_end_matches([':', '='])) && !labels.contains(&0);
-            if found == 0 || is_fact() {
-                if cells.iter().any(|cell| cell.contains(char::is_alphanumeric)) {
-                    if body.interruptions.len() > 20 * MAX_CURVES {
-                        return Err(grid.error_at(place, "too many rows hold words in place of numbers; check the separator \
-                             and the decimal mark"));
-                    }
-                    let cells = cells.iter().map(|cell| cell.trim().to_owned()).collect();
-                    body.interruptions.push(Interruption { row: body.places.len(), place, cells });
-                }
-                return Ok(());
-            }
-            if cells.len() > width && let Some(last) = cells.iter().rposition(|cell| number(cell.trim()).is_some()).filter(|&last| last >= width) {
-                return Err(grid.error_at(place, format!(
-                    "the row has {} cells under a header of {width}; if its numbers have \
-                     decimal commas, separate the cells with semicolons",
-                    last + 1
-                )));
-            }
-            if let Some((name, cell)) = unreadable {
-                return Err(grid.error_at(place, format!("{name} is `{}`: that is not a number; correct it or remove the row", shown(cell))));
-            }
-            if !labels.is_empty() {
-                let own = || labels.iter().map(|&column| trimmed(cells, column));
-                let same = body.label_of.last().copied().filter(|&last| own().eq(&body.labels[usize::from(last)]) || own().all(str::is_empty));
-                let label = same.unwrap_or_else(|| {
-                    *known.entry(own().map(String::from).collect::<Vec<_>>()).or_insert_with_key(|label| {
-                        body.labels.push(label.clone());
-                        (body.labels.len() - 1) as u16
-                    })
-                });
-                if body.labels.len() > MAX_CURVES {
-                    return Err(grid.error_at(place, format!("the table names more than {MAX_CURVES} tests; give all rows of a test \
-                         one name")));
-                }
-                body.label_of.push(label);
-            }
-            body.places.push(place);
-            body.numbers.iter_mut().zip(&values).for_each(|(column, &value)| column.push(value));
-            Ok(())
-        })?;
-        if body.places.is_empty() {
-            return Err(match body.interruptions.first() {
-                Some(row) => grid.error_at(
-                    row.place,
-                    format!(
-                        "`{}` is not a row of numbers, and none follows; correct it",
-                        shown(&row.cells.join(" "))
-                    ),
-                ),
-                None => grid.error_at(
-                    start.saturating_sub(3),
-                    "no rows follow the header; add the measurements",
-                ),
-            });
+        let mut reader = Reader {
+            grid,
+            width,
+            wanted,
+            labels,
+            marks: DecimalMarks::default(),
+            known_labels: HashMap::new(),
+            values: vec![0.0; wanted.len()],
+            body: Self { numbers: vec![Vec::new(); wanted.len()], ..Self::default() },
+        };
+        grid.for_each_row(start, |place, cells| reader.add_row(place, cells))?;
+        if !reader.body.places.is_empty() {
+            return Ok(reader.body);
         }
-        Ok(body)
+        Err(match reader.body.interruptions.first() {
+            Some(Interruption { place, cells, .. }) => {
+                let row = shown(&cells.join(" "));
+                grid.error_at(
+                    *place,
+                    format!("`{row}` is not a row of numbers, and none follows; correct it"),
+                )
+            }
+            None => grid.error_at(
+                start.saturating_sub(3),
+                "no rows follow the header; add the measurements",
+            ),
+        })
     }
 
     /// Requires that no words stand among the rows, where they could start another table.

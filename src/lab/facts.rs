@@ -139,7 +139,7 @@ const KEYS: &[(Key, &str)] = &[
     (
         Key::Name,
         "name file filename oldfilename test testid testname testno id specimen specimenid \
-         specimenlabel specimenname probennr sample sampleid curve curveid run repeat \
+         specimenlabel specimenname probennr sample sampleid curve curveid condition run repeat \
          replicate datei dateiname probe versuch 试样 试样编号 编号 文件 文件名",
     ),
     (Key::Material, "material alloy grade werkstoff legierung 材料 合金"),

@@ -138,7 +138,8 @@ impl<'a> Grid<'a> {
         let mut grid = Self { path, sheet, head: Vec::new(), text, separator: b'\t' };
         let lines = head_lines(&grid.text);
         if let Some((start, _)) = lines.iter().find(|(_, line)| line.len() > MAX_LINE_BYTES) {
-            return Err(grid.error_at(*start, format!("the line is over the limit of {MAX_LINE_BYTES} bytes; give one reading per line")));
+            let problem = format!("the line is over the limit of {MAX_LINE_BYTES} bytes; split it");
+            return Err(grid.error_at(*start, problem));
         }
         let separator = if grid.sheet.is_empty() { find_separator(&lines) } else { b'\t' };
         let row = |&(start, line): &(usize, &str)| Row {

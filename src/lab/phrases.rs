@@ -8,13 +8,12 @@ use unicode_normalization::UnicodeNormalization;
 use super::facts::{Degrees, Facts, Key, key};
 use super::limits::impossible;
 use super::number::number;
-use super::vocabulary::{Quantity, among, simplified, unit_of};
+use super::vocabulary::{Meaning, Quantity, among, meaning, simplified, unit_of};
 use crate::curves::TestType;
 
-/// A temperature after one of these words is not the test's.
-const OTHER_STAGES: &str = "sht soak soaked soaking hold anneal annealed annealing solution austenitised austenitized \
-     aust homogenised homogenized hom aged ageing aging preheat reheat heating cooling quench \
-     ambient room max";
+/// A temperature after a word that starts so is another stage's.
+const OTHER_STAGES: &str = "sht soak hold anneal solution aust homog aged ageing aging preheat \
+                            reheat heating cooling quench ambient room max glüh 加热 保温 固溶";
 /// Words that may stand between such a word and its temperature.
 const FILLERS: &str = "at to temp temperature t";
 
@@ -25,7 +24,8 @@ static AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
         (?<before>[A-Za-z]*)
         (?<number>[0-9]+(?:[.,p][0-9]+)?(?:[eE][-+]?[0-9]{1,2})?)
         (?: \x20? (?<degrees> (?:°\x20?|deg\x20?|o)?[CKFckf] )
-          | [\x20_]? (?<rate> (?:\x201)?/[sS](?:ec)? | [(\[]1/[sS][)\]] | [sS](?:ec)?\^?-1 | per[\x20_]?s | ps ) )?
+          | [\x20_]? (?<rate> (?:\x201)?/[sS](?:ec)? | [(\[]1/[sS][)\]] | [sS](?:ec)?\^?-1
+                           | per[\x20_]?s | ps ) )?
         (?<after>[A-Za-z%/]*)",
     )
     .expect("the pattern is valid")
@@ -80,16 +80,16 @@ pub(super) struct Phrase {
     pub family: String,
 }
 
-fn only<T: PartialEq + Copy>(values: &[T]) -> Option<T> {
+pub(super) fn only<T: PartialEq + Copy>(values: &[T]) -> Option<T> {
     values.first().copied().filter(|first| values.iter().all(|value| value == first))
 }
 
+/// Whether the words before a temperature make it another stage's, or a grade such as AISI 440C.
 fn is_other_stage(before: &str) -> bool {
     let words = before.rsplit(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words
-        .map(str::to_lowercase)
-        .find(|word| !among(word, FILLERS))
-        .is_some_and(|word| among(&word, OTHER_STAGES))
+    words.map(str::to_lowercase).find(|word| !among(word, FILLERS)).is_some_and(|word| {
+        among(&word, "hom aisi sus") || OTHER_STAGES.split(' ').any(|stem| word.starts_with(stem))
+    })
 }
 
 pub(super) fn read(text: &str) -> Phrase {
@@ -98,7 +98,8 @@ pub(super) fn read(text: &str) -> Phrase {
     let (mut family, mut copied, mut temperature_index) = (String::new(), 0, None);
     for (index, found) in AMOUNT.captures_iter(text).enumerate() {
         let (whole, digits) = (found.get(0).expect("a match has a whole"), &found["number"]);
-        let Some(value) = number(&digits.replace('p', ".")).filter(|_| found["after"].is_empty())
+        let Some(value) =
+            number(&digits.replace('p', ".")).filter(|_| matches!(&found["after"], "" | "s"))
         else {
             continue;
         };
@@ -116,6 +117,12 @@ pub(super) fn read(text: &str) -> Phrase {
         // `01` may be a serial number or 0.1.
         let padded =
             digits.starts_with('0') && digits[1..].starts_with(|c: char| c.is_ascii_digit());
+        // `0.1s` is a rate only beside a temperature, like a bare number.
+        if !found["after"].is_empty()
+            && (value >= 150.0 || !before.is_empty() || found.name("degrees").is_some())
+        {
+            continue;
+        }
         if let Some(symbol) = found.name("degrees").map(|symbol| symbol.as_str()) {
             // `21C` is as likely a specimen.
             let likely = value >= 100.0 || symbol.len() > 1 || value == 20.0 || value == 25.0;
@@ -173,6 +180,32 @@ pub(super) fn read(text: &str) -> Phrase {
     phrase
 }
 
+/// The units that a line's words give temperature and stress, as in `Temperature (K)` or `in ksi`.
+pub(super) fn units(cells: &[String]) -> Vec<Meaning> {
+    let words = cells.iter().take(40).flat_map(|cell| cell.split([' ', '\\', ',', ':', '(']));
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).take(80).collect();
+    let has_numbers = cells.iter().any(|cell| number(cell).is_some());
+    let said = |last: usize| {
+        let named = (1..=last.min(2)).find_map(|back| {
+            let found = meaning(
+                &words[last - back..=last].join(" ").replace("ures", "ure").replace("esses", "ess"),
+            )?;
+            Some(found).filter(|found| {
+                found.unit.is_some()
+                    && matches!(found.quantity, Quantity::Temperature | Quantity::Stress)
+            })
+        });
+        // After a number, it is some other value's unit.
+        let is_alone = !has_numbers
+            && last > 0
+            && number(words[last - 1]).is_none()
+            && words.get(last + 1).is_none_or(|word| number(word).is_none());
+        let unit = unit_of(Quantity::Stress, &simplified(words[last])).filter(|_| is_alone);
+        named.or(unit.map(|unit| Meaning { unit: Some(unit), ..Meaning::plain(Quantity::Stress) }))
+    };
+    (0..words.len()).filter_map(said).collect()
+}
+
 /// The facts in lines above a table or on a form: `key: value`, `key = value`, a key with its value
 /// in the next cell, and failing those a title such as `Steel, 900 C, 0.1/s`.
 pub(super) fn read_lines<'a>(
@@ -212,6 +245,10 @@ pub(super) fn read_lines<'a>(
                 && with_unit.is_some_and(|unit| {
                     unit.contains('/') && unit_of(Quantity::Rate, &simplified(unit)).is_none()
                 });
+            // A machine's bare `Rate` is as likely its crosshead's.
+            let has_unit = number(pair[1]).is_none()
+                || with_unit.is_some_and(|unit| unit.contains(['/', '-']));
+            let is_other_rate = is_other_rate || simplified(pair[0]) == "rate" && !has_unit;
             if !is_other_rate
                 && with_unit.is_none_or(|unit| {
                     number(unit).is_some() || own.set(key, &format!("{} {unit}", pair[1])).is_err()
@@ -222,7 +259,16 @@ pub(super) fn read_lines<'a>(
             }
         }
         facts = facts.or(&own);
-        titles.extend(with_titles.then(|| read(&line.replace('\t', " ")).stated));
+        // `Die temperature: 250 C` is no title.
+        let is_other_key = |name: &&str| {
+            let plain = simplified(name);
+            ["temp", "温度"].iter().any(|word| plain.contains(word))
+                && !plain.contains(|c: char| c.is_ascii_digit())
+                && parts.len() > 1
+        };
+        let is_title =
+            with_titles && (own.temperature.is_some() || !parts.first().is_some_and(is_other_key));
+        titles.extend(is_title.then(|| read(&line.replace('\t', " ")).stated));
     }
     let temperatures: Vec<Degrees> = titles.iter().filter_map(|title| title.temperature).collect();
     let rates: Vec<f64> = titles.iter().filter_map(|title| title.rate).collect();
@@ -252,6 +298,8 @@ mod tests {
             ("steel_-196C", Some(-196.0), None),
             ("Ti64Al12_900C", Some(900.0), None),
             ("800_01", Some(800.0), None),
+            ("900-0.1s", Some(900.0), Some(0.1)),
+            ("AISI 440C 1s-1", None, Some(1.0)),
             ("９００℃ 10⁻³ s⁻¹", Some(900.0), Some(0.001)),
             ("900C 5x10-2/s 10x100", Some(900.0), Some(0.05)),
             ("900C 0.5 (1/s)", Some(900.0), Some(0.5)),

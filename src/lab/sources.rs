@@ -233,7 +233,7 @@ impl Input {
                 };
                 test.said.stated = test.said.stated.clone().or(&shared);
                 test.is_bare_in_file_name = test.said.bare.temperature == named.bare.temperature;
-                if test.name.is_empty() && (is_only_test || test.is_record) {
+                if test.name.is_empty() && (is_only_test || test.is_record && !test.is_collected) {
                     test.name.clone_from(if is_alone { &test.file } else { &test.origin });
                 }
             }

@@ -81,17 +81,14 @@ fn read_tables(
     Ok(drafts)
 }
 
-/// In names of files, whole numbers such as 1, 2, 3 or 60 are repeats or reductions as likely as
+/// In names, whole numbers such as 1, 2, 3 or 60 are repeats or reductions as likely as
 /// rates.
 fn distrust_counting(drafts: &mut [Draft]) {
     let rates: Vec<f64> = drafts.iter().filter_map(|draft| draft.said.bare.rate).collect();
     let by_decades =
         rates.iter().all(|rate| [1.0, 10.0, 100.0].contains(rate)) && rates.contains(&10.0);
     if rates.iter().all(|rate| rate.fract() == 0.0) && !by_decades {
-        drafts
-            .iter_mut()
-            .filter(|draft| !draft.is_collected)
-            .for_each(|draft| draft.said.bare.rate = None);
+        drafts.iter_mut().for_each(|draft| draft.said.bare.rate = None);
     }
 }
 

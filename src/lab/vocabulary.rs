@@ -49,6 +49,13 @@ pub struct Meaning {
     pub unit: Option<Unit>,
 }
 
+impl Meaning {
+    /// With nothing said beyond the quantity.
+    pub fn plain(quantity: Quantity) -> Self {
+        Self { quantity, sense: Sense::Unstated, unit: None }
+    }
+}
+
 use Quantity::{Force, Rate, Strain, Stress, Stroke, Temperature, Time, Torque, Twist};
 use Sense::{Doubtful, Nominal, Plastic, True, Unstated};
 
@@ -92,10 +99,8 @@ const QUALIFIERS: &[(Sense, &str)] = &[
     (Nominal, "engineering eng nominal nominelle technische nenn 工程 名义 公称"),
     (Nominal, "setpoint set soll target intended programmed 设定"),
     (Doubtful, "compressive tensile druck zug"),
-    (
-        Unstated,
-        "deformation deform def testing test forming compression axial total running elapsed",
-    ),
+    (Unstated, "deformation deform def testing test forming compression axial total"),
+    (Unstated, "running elapsed experimental"),
     (Unstated, "specimen sample umform pruef pruf versuchs proben 变形 试验 实验 压缩 试样"),
 ];
 /// What may follow a name without changing it: its symbol, or the gauge that it came from.

@@ -304,3 +304,64 @@ fn utf_16_without_its_mark_is_refused_as_no_text() {
         flow_file(900.0, 1.0, 1.0).encode_utf16().flat_map(u16::to_le_bytes).collect();
     refused("900C_1s-1.csv", bytes, &["save it as CSV in UTF-8"]);
 }
+
+#[test]
+fn units_may_stand_in_titles_further_header_lines_or_the_cells() {
+    let ksi = |t, r, e, s: f64| format!("{},{r},{e},{}", 1.8 * t + 32.0, s / 6.894_757);
+    for header in [
+        "# temperatures in F, stresses in ksi, E = 200 GPa\ntemp,rate,strain,stress",
+        "temp,rate,strain,stress\nT,edot,eps,sigma\nF,1/s,-,ksi",
+        "F,1/s,,ksi\ntemp,rate,strain,stress",
+    ] {
+        assert_known(&read("a.csv", format!("{header}\n{}", long(ksi))).curves, &MATRIX);
+    }
+    let cells = long(|t, r, e, s| format!("{t}°C,{r}/s,{e},{s}"));
+    assert_known(
+        &read("a.csv", format!("Temperature,Rate,Strain,Stress\n{cells}")).curves,
+        &MATRIX,
+    );
+    let top = "Strain,Strain rate,Temperature (K),\n,,1173.15,1273.15";
+    assert_known(&read("a.csv", format!("{top}\n{}", handbook_rows())).curves, &MATRIX);
+    let stresses =
+        lines(STRAINS, |e| format!("{e},{}", across(|t, r| known_stress(e, r, t).to_string())));
+    let top = ",900 C,,1000 C,\nstrain,0.1/s,1/s,0.1/s,1/s";
+    assert_known(&read("a.csv", format!("{top}\n{stresses}")).curves, &MATRIX);
+}
+
+#[test]
+fn other_numbers_are_not_taken_for_conditions() {
+    let file = flow_file(900.0, 1.0, 1.0);
+    let others =
+        "Austenitizing temperature: 1200 C\nDie temperature: 250 C\nCooling rate: 5 C/s\nRate: 15";
+    assert_known(&read("900C_1s-1.csv", format!("{others}\n{file}")).curves, &[(900.0, 1.0)]);
+    refused("900C.csv", format!("Rate: 15\n{file}"), &["nothing gives its strain rate"]);
+    let numbered = [1, 2, 3, 4]
+        .map(|n| format!("Strain {n},Stress {n}"))
+        .join(",")
+        .replace("Strain 1", "Strain");
+    refused("900C.csv", format!("{numbered}\n{}", pairs()), &["nothing gives its strain rate"]);
+}
+
+#[test]
+fn of_nominal_and_true_pairs_the_true_ones_are_read() {
+    let labels = across(|t, r| format!("{t}C {r}/s,,,"));
+    let names = across(|_, _| "Eng strain,Eng stress,True strain,True stress".into());
+    let body = lines(STRAINS, |e| across(|t, r| format!("0.5,1,{e},{}", known_stress(e, r, t))));
+    assert_known(&read("a.csv", format!("{labels}\n{names}\n{body}")).curves, &MATRIX);
+}
+
+#[test]
+fn strokes_that_start_well_into_the_test_keep_their_zero() {
+    let rows = long(|t, r, e, s| {
+        format!("{t},{r},{},{},10,15", -HEIGHT * (-e).exp_m1(), s * AREA * e.exp())
+    });
+    let header = "temperature_C,strain_rate_per_s,stroke_mm,force_N,diameter_mm,height_mm";
+    assert_known(&read("a.csv", format!("{header}\n{rows}")).curves, &MATRIX);
+}
+
+#[test]
+fn a_gap_among_spaces_does_not_shift_the_columns() {
+    let names = across(|t, r| format!("strain,stress_{t}C_{r}s-1"));
+    let text = format!("{names}\n{},,0.7,150,0.7,80,0.7,110\n", pairs()).replace(',', "   ");
+    refused("a.txt", text, &["line 8", "6 cells under a header of 8"]);
+}

@@ -6,13 +6,13 @@ use super::{Context, Header};
 use crate::Result;
 use crate::lab::body::fill_down;
 use crate::lab::draft::{Channel, Draft, bridge_gaps};
-use crate::lab::facts::{Degrees, Key, key, scale};
+use crate::lab::facts::{Degrees, Facts, Key, key, scale};
 use crate::lab::grid::{Grid, Row, shown};
 use crate::lab::number::number;
 use crate::lab::vocabulary::Quantity::{
     self, Force, Rate, Strain, Stress, Stroke, Temperature, Time,
 };
-use crate::lab::vocabulary::{Meaning, PER_CENT, Sense};
+use crate::lab::vocabulary::{Meaning, Sense};
 use crate::numeric::{distinct, quantile};
 
 /// A thermocouple is read seldom and interpolated, so it seems to warm this long before a hit, in
@@ -36,12 +36,7 @@ impl Column<'_> {
 
 /// The column that says most about a quantity.
 fn best(context: &Context, header: &Header, quantity: Quantity) -> Result<Option<usize>> {
-    let rank = |meaning: &Meaning| (meaning.sense, meaning.unit != Some(PER_CENT));
-    let top = header.columns(quantity).map(|(_, meaning)| rank(&meaning)).max();
-    let mut equals = header
-        .columns(quantity)
-        .filter(|(_, meaning)| Some(rank(meaning)) == top)
-        .map(|(column, _)| column);
+    let mut equals = header.best_columns(quantity).into_iter().map(|(column, _)| column);
     match (equals.next(), equals.next()) {
         (Some(a), Some(b)) if matches!(quantity, Strain | Stress) => Err(context.grid.error_at(
             header.place,
@@ -55,6 +50,18 @@ fn best(context: &Context, header: &Header, quantity: Quantity) -> Result<Option
         )),
         (first, _) => Ok(first),
     }
+}
+
+/// Whether a column of conditions is written as `900 C` or `0.1/s`, and so holds labels.
+fn has_units_in_cells(grid: &Grid, header: &Header, column: usize) -> bool {
+    let rows = grid.head.iter().filter(|row| row.start >= header.body && row.numbers() > 1);
+    let first = rows
+        .map(|row| row.cell(column))
+        .next()
+        .filter(|cell| !cell.is_empty() && number(cell).is_none());
+    first
+        .zip(key(&header.names[column]))
+        .is_some_and(|(cell, key)| key.is_measured() && Facts::default().set(key, cell).is_ok())
 }
 
 /// The columns to read, deformation and load first.
@@ -104,8 +111,12 @@ pub fn choose(context: &Context, header: &Header) -> Result<Vec<usize>> {
         .filter(is_numeric)
         .collect();
     chosen.extend(sides);
-    chosen
-        .extend(header.columns(Temperature).chain(header.columns(Rate)).map(|(column, _)| column));
+    let conditions = header.columns(Temperature).chain(header.columns(Rate));
+    chosen.extend(
+        conditions
+            .map(|(column, _)| column)
+            .filter(|&column| !has_units_in_cells(context.grid, header, column)),
+    );
     Ok(chosen)
 }
 
@@ -243,7 +254,9 @@ pub fn label_columns(grid: &Grid, header: &Header) -> Vec<(usize, Key)> {
         });
         2 * changes.count() > sample.len()
     };
-    let unknown = (0..header.names.len())
-        .filter(|&column| header.meanings[column].is_none() && !is_signal(column));
+    let unknown = (0..header.names.len()).filter(|&column| {
+        header.meanings[column]
+            .map_or_else(|| !is_signal(column), |_| has_units_in_cells(grid, header, column))
+    });
     unknown.filter_map(|column| Some((column, key(&header.names[column])?))).collect()
 }

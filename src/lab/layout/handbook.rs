@@ -14,12 +14,8 @@ use crate::lab::limits::impossible;
 use crate::lab::number::number;
 use crate::lab::phrases::{self, Phrase};
 use crate::lab::vocabulary::Quantity::{self, Rate, Strain, Stress, Temperature};
-use crate::lab::vocabulary::{Meaning, Sense, meaning, simplified, unit_of};
+use crate::lab::vocabulary::{Meaning, meaning};
 use crate::model::Interval;
-
-fn plain(quantity: Quantity) -> Meaning {
-    Meaning { quantity, sense: Sense::Unstated, unit: None }
-}
 
 /// The top line of a handbook table: key columns, then a value or a label over each column of
 /// stress.
@@ -68,9 +64,11 @@ fn infer_keys(top: &Top, values: &[Vec<f64>]) -> Option<Vec<Meaning>> {
             && distinct.len() > 1
             && distinct.windows(2).all(|pair| pair[1] > 2.9 * pair[0]);
         named.or(match span {
-            _ if by_decades && top.keys.len() > 1 => Some(plain(Rate)),
-            Interval { min: 0.0.., max: ..=3.0 } if !by_decades => Some(plain(Strain)),
-            Interval { min: 150.0.., .. } if top.keys.len() > 1 => Some(plain(Temperature)),
+            _ if by_decades && top.keys.len() > 1 => Some(Meaning::plain(Rate)),
+            Interval { min: 0.0.., max: ..=3.0 } if !by_decades => Some(Meaning::plain(Strain)),
+            Interval { min: 150.0.., .. } if top.keys.len() > 1 => {
+                Some(Meaning::plain(Temperature))
+            }
             _ => None,
         })
     };
@@ -85,7 +83,13 @@ pub fn read(context: &mut Context) -> Result<Option<Vec<Draft>>> {
     let grid = context.grid;
     let Some(top) = find_top(grid) else { return Ok(None) };
     let line = &grid.head[top.row];
-    context.read_titles(top.row);
+    // Merged cells such as `900 C` may stand over groups of columns.
+    let over_labels = |row: &&Row| {
+        row.cells.iter().take(top.labels[0]).all(String::is_empty) && row.filled().count() > 1
+    };
+    let groups = grid.head[..top.row].last().filter(over_labels);
+    context.read_titles(top.row - usize::from(groups.is_some()));
+    context.read_units(top.row + 1);
     let name = |column: usize| format!("column {}", column + 1);
     let columns = top
         .keys
@@ -149,15 +153,7 @@ pub fn read(context: &mut Context) -> Result<Option<Vec<Draft>>> {
             word(across)
         ));
     }
-    // The unit may stand in a title, or in the columns' names.
-    let words = grid.head[..=top.row]
-        .iter()
-        .flat_map(Row::filled)
-        .flat_map(|cell| cell.split([' ', '(', '[', ',', '_']));
-    let stress = Meaning {
-        unit: words.filter_map(|word| unit_of(Stress, &simplified(word))).next(),
-        ..plain(Stress)
-    };
+    let stress = Meaning::plain(Stress);
 
     let mut blocks: BTreeMap<[Option<u64>; 2], Vec<usize>> = BTreeMap::new();
     for row in 0..body.places.len() {
@@ -195,7 +191,7 @@ pub fn read(context: &mut Context) -> Result<Option<Vec<Draft>>> {
                 return Err(doubt("the top line mixes strains with words"));
             }
             let main = [
-                Series::new(context, "the strain", plain(Strain), &tops),
+                Series::new(context, "the strain", Meaning::plain(Strain), &tops),
                 Series::new(context, "the stress", stress, &values),
             ];
             let one_line = vec![body.places[row]; tops.len()];
@@ -218,12 +214,16 @@ pub fn read(context: &mut Context) -> Result<Option<Vec<Draft>>> {
         for rows in blocks.values() {
             let mut label = side(rows[0])?;
             match number(line.cell(column)) {
-                Some(value) => set(&mut label.stated, plain(across), value, line.start)?,
+                Some(value) => set(&mut label.stated, Meaning::plain(across), value, line.start)?,
                 None => {
                     let top = phrases::read(line.cell(column));
                     label = Phrase { stated: label.stated.or(&top.stated), ..top };
                 }
             }
+            let group = groups.and_then(|row| {
+                (0..=column).rev().map(|column| row.cell(column)).find(|cell| !cell.is_empty())
+            });
+            label.stated = label.stated.or(&phrases::read(group.unwrap_or_default()).stated);
             add_tests(context, &body.places, &main, rows.clone(), &label, &mut drafts)?;
         }
     }

@@ -3,7 +3,7 @@
 use crate::lab::grid::{Grid, Row, shown};
 use crate::lab::limits::MAX_TITLE_LINES;
 use crate::lab::number::number;
-use crate::lab::vocabulary::{Meaning, Quantity, meaning, meaning_within};
+use crate::lab::vocabulary::{Meaning, PER_CENT, Quantity, meaning, meaning_within};
 
 use Quantity::{Force, Strain, Stress, Stroke};
 
@@ -25,64 +25,41 @@ impl Header {
         Self { row, place, body, names, meanings }
     }
 
-    /// The line `row` as a header, with the line of units under it if there is one.
+    /// The line `row` as a header, with what the lines around it add to its names.
     pub fn at(grid: &Grid, row: usize) -> Self {
         let line = &grid.head[row];
-        let bare = |cell: &str| cell.trim_start_matches(['#', ' ']).to_owned();
-        let mut names: Vec<String> = line.cells.iter().map(|cell| bare(cell)).collect();
         if is_digitised(line) {
-            let axis = |name: &String| {
-                if name.is_empty() {
-                    ""
-                } else if name.eq_ignore_ascii_case("x") {
-                    "strain"
-                } else {
-                    "stress"
-                }
-            };
-            return Self::new(
-                row,
-                line.start,
-                line.end,
-                names.iter().map(|name| axis(name).to_owned()).collect(),
-            );
+            let axis =
+                |cell: &String| cell.to_lowercase().replace('x', "strain").replace('y', "stress");
+            return Self::new(row, line.start, line.end, line.cells.iter().map(axis).collect());
         }
-        // The line above may hold the names' first words, or their units.
-        for (name, above) in
-            names.iter_mut().zip(grid.head[..row].last().iter().flat_map(|above| &above.cells))
-        {
-            if !above.is_empty()
-                && number(above).is_none()
-                && let Some(own) = meaning(name)
-            {
-                let joined = [format!("{above} {name}"), format!("{name} {above}")];
-                let adds = |joined: &String| {
-                    meaning(joined)
-                        .is_some_and(|found| found != own && found.quantity == own.quantity)
-                };
-                *name = joined.into_iter().find(adds).unwrap_or(std::mem::take(name));
-            }
-        }
-        let is_unit = |(name, unit): (&String, &String)| {
-            meaning(&format!("{name} {unit}")).is_some_and(|joined| joined.unit.is_some())
-                || unit.starts_with(['(', '['])
-        };
-        let holds_units = |next: &&Row| {
-            let words_under_names = (0..names.len())
-                .filter(|&column| meaning(&names[column]).is_some())
-                .map(|column| next.cell(column));
-            next.filled().all(|cell| number(cell).is_none() || cell == "1")
-                && (names.iter().zip(&next.cells).any(|pair| pair.1 != "1" && is_unit(pair))
-                    // An unknown unit must not be skipped as a remark.
-                    || next.filled().all(|cell| cell.len() < 9 && meaning(cell).is_none()) && words_under_names.skip(1).any(|cell| cell.len() > 1) && !next.cell(0).starts_with('#'))
-        };
-        let units = grid.head.get(row + 1).filter(holds_units);
+        let mut names: Vec<String> =
+            line.cells.iter().map(|cell| uncommented(cell).to_owned()).collect();
+        let is_words = |row: &&Row| row.filled().all(|cell| number(cell).is_none() || cell == "1");
+        let below: Vec<&Row> = grid.head[row + 1..].iter().take(3).take_while(is_words).collect();
+        let units = below.first().filter(|next| holds_units(&names, next));
         for (name, unit) in names.iter_mut().zip(units.iter().flat_map(|units| &units.cells)) {
             if !unit.is_empty() && meaning(name).is_none_or(|own| own.unit.is_none()) {
-                *name = format!("{name} {}", bare(unit));
+                *name = format!("{name} {}", uncommented(unit));
             }
         }
-        Self::new(row, line.start, units.unwrap_or(line).end, names)
+        // Other lines count only where they add a unit or a word such as `true`.
+        for other in grid.head[..row].last().into_iter().chain(below.iter().copied()) {
+            for (name, cell) in names.iter_mut().zip(&other.cells) {
+                if !cell.is_empty()
+                    && number(cell).is_none()
+                    && let Some(own) = meaning(name)
+                {
+                    let adds = |joined: &String| {
+                        meaning(joined)
+                            .is_some_and(|found| found != own && found.quantity == own.quantity)
+                    };
+                    let joined = [format!("{cell} {name}"), format!("{name} {cell}")];
+                    *name = joined.into_iter().find(adds).unwrap_or(std::mem::take(name));
+                }
+            }
+        }
+        Self::new(row, line.start, units.map_or(line.end, |units| units.end), names)
     }
 
     pub fn columns(&self, quantity: Quantity) -> impl Iterator<Item = (usize, Meaning)> {
@@ -92,6 +69,13 @@ impl Header {
             .enumerate()
             .filter_map(|(column, meaning)| Some((column, (*meaning)?)));
         known.filter(move |(_, meaning)| meaning.quantity == quantity)
+    }
+
+    /// The columns of a quantity that say most about it: true values rather than nominal ones.
+    pub fn best_columns(&self, quantity: Quantity) -> Vec<(usize, Meaning)> {
+        let rank = |meaning: &Meaning| (meaning.sense, meaning.unit != Some(PER_CENT));
+        let top = self.columns(quantity).map(|(_, meaning)| rank(&meaning)).max();
+        self.columns(quantity).filter(|(_, meaning)| Some(rank(meaning)) == top).collect()
     }
 
     pub fn has(&self, quantity: Quantity) -> bool {
@@ -112,6 +96,26 @@ impl Header {
             .collect();
         format!("`{}`", names.join("`, `"))
     }
+}
+
+fn uncommented(cell: &str) -> &str {
+    cell.trim_start_matches(['#', ' '])
+}
+
+/// Whether a line of words under `names` is their units, known or not.
+fn holds_units(names: &[String], line: &Row) -> bool {
+    let pairs =
+        || names.iter().zip(&line.cells).filter(|(_, cell)| !cell.is_empty() && *cell != "1");
+    let is_unit = |(name, cell): (&String, &String)| {
+        cell.starts_with(['(', '['])
+            || meaning(&format!("{name} {cell}")).is_some_and(|joined| joined.unit.is_some())
+    };
+    // An unknown unit must not be skipped as a remark, which would stand in the first cell.
+    let is_terse = line.filled().all(|cell| cell.len() < 9 && meaning(cell).is_none());
+    let mut under_known = names.iter().zip(&line.cells).filter(|(name, _)| meaning(name).is_some());
+    under_known.next();
+    pairs().any(is_unit)
+        || is_terse && !line.cell(0).starts_with('#') && under_known.any(|(_, cell)| cell.len() > 1)
 }
 
 /// Whether a line is the `X,Y,X,Y` of a plot digitiser.

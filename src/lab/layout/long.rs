@@ -246,7 +246,7 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
     let meanings = [main[0].meaning, main[1].meaning];
     let sides = chosen[2..].iter().zip(sides).map(|(&column, values)| Column {
         name: &header.names[column],
-        meaning: meaning_of(column),
+        meaning: context.with_unit(meaning_of(column)),
         values,
     });
     let parts = Parts::sort(sides, &main[0]);
@@ -287,7 +287,11 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
                 // A ram's position counts from anywhere, unless it is plainly counted from contact.
                 let [first, last] = [rows[0], rows[rows.len() - 1]].map(|row| main[0].at(row));
                 let from_anywhere = meanings[0].quantity == Stroke
-                    && (hit.from_contact || !(0.0..0.2 * last).contains(&first));
+                    && (hit.from_contact || !(0.0..0.5 * last).contains(&first));
+                if from_anywhere && !hit.from_contact {
+                    context
+                        .note("the record starts under load, and the stroke is counted from there");
+                }
                 add(context, &main, &rows, if from_anywhere { first } else { 0.0 }, true);
             }
             continue;

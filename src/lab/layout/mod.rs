@@ -10,11 +10,11 @@ mod rows;
 mod side_by_side;
 
 use super::draft::Draft;
-use super::facts::Facts;
+use super::facts::{Degrees, Facts};
 use super::grid::{Grid, Row};
 use super::manifest::{self, Entry};
 use super::phrases::{self, Phrase};
-use super::vocabulary::{Meaning, Quantity, Sense, mentions_nominal};
+use super::vocabulary::{Meaning, Quantity, Sense, Unit, mentions_nominal};
 use super::{Notes, ReadSettings};
 use crate::{Error, Result};
 use header::is_data;
@@ -39,6 +39,8 @@ struct Context<'a> {
     said: Phrase,
     speaks_of_nominal: bool,
     hint: String,
+    /// What titles such as `stress in ksi` give columns without a unit.
+    units: Vec<Meaning>,
     notes: &'a mut Notes,
 }
 
@@ -94,6 +96,19 @@ impl Context<'_> {
         }
     }
 
+    /// Notes the units that the lines above `row` give temperature and stress.
+    fn read_units(&mut self, row: usize) {
+        self.units =
+            self.grid.head[..row].iter().flat_map(|row| phrases::units(&row.cells)).collect();
+    }
+
+    /// A column's meaning, with the one unit that the titles give it if it has none.
+    fn with_unit(&self, meaning: Meaning) -> Meaning {
+        let said = self.units.iter().filter(|said| said.quantity == meaning.quantity);
+        let said: Vec<Unit> = said.filter_map(|said| said.unit).collect();
+        Meaning { unit: meaning.unit.or(phrases::only(&said)), ..meaning }
+    }
+
     /// A note that may also explain why a condition is missing.
     fn remark(&mut self, text: String) {
         self.hint += &format!(" ({text})");
@@ -118,8 +133,14 @@ impl Context<'_> {
         &self,
         meanings: [Meaning; 2],
         [deformation, load]: [Vec<f64>; 2],
-        own: Phrase,
+        mut own: Phrase,
     ) -> Draft {
+        let unit = self.with_unit(Meaning::plain(Quantity::Temperature)).unit;
+        for degrees in
+            [&mut own.stated.temperature, &mut own.bare.temperature].into_iter().flatten()
+        {
+            degrees.unit = degrees.unit.or(Degrees::new(0.0, unit).unit);
+        }
         let is_collected = own.stated.rate.or(own.bare.rate).is_some();
         let doubted = |meaning: Meaning| match meaning {
             Meaning {
@@ -172,8 +193,16 @@ pub fn read(
         );
     }
     let speaks_of_nominal = mentions_nominal(file) || mentions_nominal(&grid.sheet);
-    let mut context =
-        Context { grid, settings, file, said, speaks_of_nominal, hint: String::new(), notes };
+    let mut context = Context {
+        grid,
+        settings,
+        file,
+        said,
+        speaks_of_nominal,
+        hint: String::new(),
+        units: Vec::new(),
+        notes,
+    };
     let own = header::find(grid);
     if own.is_none()
         && let Some(entries) = manifest::index(grid, false)?
@@ -190,6 +219,7 @@ pub fn read(
             return side_by_side::read(&mut context, &header).map(Content::Tests);
         }
         context.read_titles(header.row);
+        context.read_units(header.row);
         return long::read(&mut context, &header).map(Content::Tests);
     }
     if let Some(tests) = handbook::read(&mut context)? {

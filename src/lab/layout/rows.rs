@@ -36,6 +36,7 @@ pub struct Series<'a> {
 
 impl<'a> Series<'a> {
     pub fn new(context: &mut Context, name: &'a str, meaning: Meaning, written: &'a [f64]) -> Self {
+        let meaning = context.with_unit(meaning);
         let mut unit = scale(meaning.unit);
         if meaning.quantity == Quantity::Stress && unit.is_none() {
             unit = context.settings.stress_unit.map(|unit| unit.in_mpa());

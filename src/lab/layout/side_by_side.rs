@@ -48,18 +48,16 @@ fn column_label(grid: &Grid, header: &Header, column: usize, pair: usize) -> Phr
 }
 
 pub fn fits(grid: &Grid, header: &Header) -> bool {
-    let stresses: Vec<(usize, Meaning)> = header.columns(Stress).collect();
+    let [strains, stresses] = [Strain, Stress].map(|quantity| header.best_columns(quantity));
     let labelled = |&(column, _): &(usize, Meaning)| {
         let label = column_label(grid, header, column, column);
         label.stated.or(&label.bare).has_conditions()
     };
-    stresses.len() > 1
-        && header.has(Strain)
-        && stresses.iter().all(|(_, meaning)| meaning.sense == stresses[0].1.sense)
-        && (header.columns(Strain).count() == stresses.len() || stresses.iter().all(labelled))
-        || stresses.is_empty()
-            && header.columns(Force).count() > 1
-            && header.columns(Stroke).count() > 1
+    match stresses.len() {
+        0 => header.best_columns(Force).len() > 1 && header.best_columns(Stroke).len() > 1,
+        1 => false,
+        count => count == strains.len() || !strains.is_empty() && stresses.iter().all(labelled),
+    }
 }
 
 pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
@@ -87,8 +85,14 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
         .take_while(|row| row.filled().count() > 1)
         .count();
     context.read_titles(header.row - labels_above);
-    let (strains, stresses): (Vec<_>, Vec<_>) =
-        (header.columns(Strain).collect(), header.columns(Stress).collect());
+    context.read_units(header.row);
+    let [strains, stresses] = [Strain, Stress].map(|quantity| header.best_columns(quantity));
+    if header.columns(Strain).chain(header.columns(Stress)).count() > strains.len() + stresses.len()
+    {
+        let [strain, stress] =
+            [strains[0].0, stresses[0].0].map(|column| shown(&header.names[column]));
+        context.note(format!("only the columns like `{strain}` and `{stress}` are read"));
+    }
     let wanted = strains.iter().chain(&stresses).map(|&(column, _)| Wanted {
         column,
         name: shown(&header.names[column]),
