@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::facts::is_key;
+use unicode_normalization::UnicodeNormalization;
+
+use super::facts::{cell_text, is_key};
 use super::grid::{Grid, shown};
 use super::limits::{MAX_CELLS, MAX_CURVES, MAX_ROWS};
 use super::number::{DecimalMarks, number};
@@ -113,15 +115,14 @@ impl Reader<'_> {
     /// Refuses a row whose cells may not stand under their names.
     fn require_width(&self, place: usize, cells: &[&str]) -> Result<()> {
         let surplus = cells.iter().skip(self.width).rposition(|cell| number(cell.trim()).is_some());
-        let filled = cells.len()
-            - usize::from(cells.last().is_some_and(|last| last.trim_ascii().is_empty()));
+        let filled = || cells.iter().filter(|cell| !cell.trim_ascii().is_empty()).count();
         let (count, remedy) = match surplus {
             Some(last) => (
                 self.width + last + 1,
                 "if its numbers have decimal commas, separate the cells with semicolons",
             ),
-            None if self.grid.is_spaced() && filled < self.width => {
-                (filled, "spaces cannot show which are missing, so separate the cells with tabs")
+            None if self.grid.is_spaced() && filled() < self.width => {
+                (filled(), "spaces cannot show which are missing, so separate the cells with tabs")
             }
             None => return Ok(()),
         };
@@ -143,16 +144,19 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// A row without labels has those of the row above.
+    /// A row that only leaves out labels has those of the row above.
     fn add_label(&mut self, place: usize, cells: &[&str]) -> Result<()> {
         let Body { labels, label_of, .. } = &mut self.body;
         let own = || self.labels.iter().map(|&column| trimmed(cells, column));
-        let goes_on =
-            |&last: &u16| own().eq(&labels[usize::from(last)]) || own().all(str::is_empty);
+        let goes_on = |&last: &u16| {
+            own().zip(&labels[usize::from(last)]).all(|(own, above)| own.is_empty() || own == above)
+        };
         let label = label_of.last().copied().filter(goes_on).unwrap_or_else(|| {
-            let entry = self.known_labels.entry(own().map(String::from).collect());
-            *entry.or_insert_with_key(|label| {
-                labels.push(label.clone());
+            let entry = self
+                .known_labels
+                .entry(own().map(|cell| cell_text(cell).nfkc().collect()).collect());
+            *entry.or_insert_with(|| {
+                labels.push(own().map(String::from).collect());
                 (labels.len() - 1) as u16
             })
         });
@@ -176,7 +180,8 @@ impl Body {
         labels: &[usize],
     ) -> Result<Self> {
         let most = MAX_ROWS.min(MAX_CELLS / wanted.len().max(1));
-        if grid.bytes() > most && grid.lines_after(start) > most {
+        let lines = grid.lines_after(start);
+        if lines > most {
             return Err(grid.error(format!(
                 "the table is over the limit of {most} rows; thin it out or split it"
             )));
@@ -189,7 +194,11 @@ impl Body {
             marks: DecimalMarks::default(),
             known_labels: HashMap::new(),
             values: vec![0.0; wanted.len()],
-            body: Self { numbers: vec![Vec::new(); wanted.len()], ..Self::default() },
+            body: Self {
+                places: Vec::with_capacity(lines + 1),
+                numbers: wanted.iter().map(|_| Vec::with_capacity(lines + 1)).collect(),
+                ..Self::default()
+            },
         };
         grid.for_each_row(start, |place, cells| reader.add_row(place, cells))?;
         if !reader.body.places.is_empty() {

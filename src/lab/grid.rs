@@ -129,6 +129,18 @@ fn find_separator(lines: &[(usize, &str)]) -> u8 {
         .map_or(b',', |best| best.0)
 }
 
+/// A bit for each of up to 64 bytes that ends a cell. Cells are too short for a search each.
+fn cell_ends(block: &[u8], separator: u8) -> u64 {
+    let mut is_end = [0u8; 64];
+    for (is_end, &byte) in is_end.iter_mut().zip(block) {
+        *is_end = u8::from(byte == separator) | u8::from(byte == b'\n');
+    }
+    // The product gathers the low bits of eight bytes in its top byte.
+    let gather =
+        |bytes: &[u8; 8]| u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    is_end.as_chunks().0.iter().rev().fold(0, |ends, bytes| ends << 8 | gather(bytes))
+}
+
 impl<'a> Grid<'a> {
     /// A text file, or with its name a sheet as tab-separated text.
     pub fn new(path: &'a Path, sheet: String, mut text: Cow<'a, str>) -> Result<Self, Error> {
@@ -182,10 +194,6 @@ impl<'a> Grid<'a> {
         memchr::memchr_iter(b'\n', &self.text.as_bytes()[place..]).count()
     }
 
-    pub fn bytes(&self) -> usize {
-        self.text.len()
-    }
-
     /// The line of the first cell at or after a place in the text.
     pub fn line_at(&self, place: usize) -> usize {
         let bytes = self.text.as_bytes();
@@ -216,29 +224,33 @@ impl<'a> Grid<'a> {
         mut visit: impl FnMut(usize, &[&str]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let body = &self.text[start..];
-        let mut cells = Vec::new();
-        if !body.contains('"') {
+        if memchr::memchr(b'"', body.as_bytes()).is_none() {
             // Without quotes the cells are slices of the text, which saves copying each.
-            let mut place = start;
-            for line in body.split_inclusive('\n') {
-                cells.clear();
-                let mut first = 0;
-                for end in memchr::memchr_iter(self.separator, line.as_bytes()).chain([line.len()])
-                {
-                    if self.separator != b' ' || end > first {
-                        cells.push(&line[first..end]);
-                    }
-                    first = end + 1;
+            let (mut cells, mut line, mut first) = (Vec::new(), 0, 0);
+            let mut end_cell = |end: usize| {
+                if !self.is_spaced() || end > first {
+                    cells.push(&body[first..end]);
                 }
-                visit(place, &cells)?;
-                place += line.len();
+                first = end + 1;
+                if body.as_bytes().get(end) != Some(&self.separator) {
+                    visit(start + std::mem::replace(&mut line, first), &cells)?;
+                    cells.clear();
+                }
+                Ok(())
+            };
+            for (index, block) in body.as_bytes().chunks(64).enumerate() {
+                let mut ends = cell_ends(block, self.separator);
+                while ends != 0 {
+                    end_cell(64 * index + ends.trailing_zeros() as usize)?;
+                    ends &= ends - 1;
+                }
             }
-            return Ok(());
+            return end_cell(body.len());
         }
         let (mut reader, mut record) = (reader(body, self.separator), StringRecord::new());
         while reader.read_record(&mut record).map_err(|cause| self.error(cause.to_string()))? {
             let place = start + record.position().map_or(0, |position| position.byte() as usize);
-            if record.iter().any(|cell| cell.matches('\n').count() > 3) {
+            if memchr::memchr_iter(b'\n', record.as_slice().as_bytes()).count() > 3 {
                 return Err(self.error_at(
                     place,
                     "a quote opens here and swallows the lines below; close or remove it",

@@ -32,26 +32,6 @@ pub(super) struct Entry {
     pub facts: Facts,
 }
 
-/// Whether `pattern` is the name, with or without its folder and ending, or a wildcard for it.
-pub(super) fn matches(pattern: &str, name: &str) -> bool {
-    let file = name.rsplit('/').next().filter(|_| !name.contains(" /s")).unwrap_or(name);
-    let stem = file
-        .rsplit_once('.')
-        .filter(|(_, ending)| ending.starts_with(char::is_alphabetic))
-        .map_or(file, |(stem, _)| stem);
-    let options = glob::MatchOptions { case_sensitive: false, ..glob::MatchOptions::new() };
-    [name, file, stem].iter().any(|own| own.eq_ignore_ascii_case(pattern))
-        || pattern.contains(['*', '?'])
-            && glob::Pattern::new(pattern)
-                .is_ok_and(|wildcard| wildcard.matches_with(name, options))
-}
-
-impl Entry {
-    pub fn is_about(&self, names: &[&str]) -> bool {
-        self.names.iter().any(|pattern| names.iter().any(|name| matches(pattern, name)))
-    }
-}
-
 /// The rows of a table that names tests and states facts about them, if the grid is one. A lab's
 /// own sheet may hold words that we do not know; a `strict` manifest may not.
 pub(super) fn index(grid: &Grid, strict: bool) -> Result<Option<Vec<Entry>>> {

@@ -36,6 +36,15 @@ pub fn number(cell: &str) -> Option<f64> {
     cell.parse().ok().or_else(unusual).filter(|value: &f64| value.is_finite())
 }
 
+/// The usual case of [`number`] for a table with decimal commas, without allocating.
+fn with_comma(cell: &str) -> Option<f64> {
+    let mut buffer = [0; 32];
+    let bytes = buffer.get_mut(..cell.len())?;
+    bytes.copy_from_slice(cell.as_bytes());
+    *bytes.iter_mut().find(|byte| **byte == b',')? = b'.';
+    fast_float2::parse(bytes).ok().filter(|value: &f64| value.is_finite())
+}
+
 /// Refuses a table that could mean a thousand by its comma or point.
 #[derive(Default)]
 pub struct DecimalMarks {
@@ -45,12 +54,23 @@ pub struct DecimalMarks {
 
 impl DecimalMarks {
     /// The number in a cell, or else an earlier cell that has the other mark.
+    #[inline]
     pub fn parse(&mut self, cell: &str, place: usize) -> Result<Option<f64>, &(usize, String)> {
         let plain = fast_float2::parse::<f64, _>(cell).ok().filter(|value| value.is_finite());
         if plain.is_some() && matches!(self.first_with, [Some(_), None]) {
             return Ok(plain);
         }
-        let value = plain.or_else(|| number(cell.trim()));
+        self.parse_slowly(cell, place, plain)
+    }
+
+    #[inline(never)]
+    fn parse_slowly(
+        &mut self,
+        cell: &str,
+        place: usize,
+        plain: Option<f64>,
+    ) -> Result<Option<f64>, &(usize, String)> {
+        let value = plain.or_else(|| with_comma(cell)).or_else(|| number(cell.trim()));
         let Some(mark) = value.and(cell.bytes().rfind(|mark| matches!(mark, b',' | b'.'))) else {
             return Ok(value);
         };

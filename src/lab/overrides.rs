@@ -1,45 +1,88 @@
 //! What manifests, index sheets and options say, which overrides the files.
 
+use std::collections::{BTreeSet, HashMap};
+
+use glob::Pattern;
+
 use super::facts::Facts;
 use super::manifest::{self, Entry};
+use super::phrases::without_ending;
 use super::sources::{self, Input};
 use super::{Notes, ReadSettings, has_ending};
 use crate::curves::Dataset;
 use crate::error::require;
 use crate::{Error, Result, files};
 
+/// Entries, to be found by their names.
+#[derive(Default)]
+pub struct Entries {
+    /// Each with the file or option that it came from.
+    list: Vec<(String, Entry)>,
+    /// In lower case.
+    by_name: HashMap<String, Vec<usize>>,
+    wildcards: Vec<(Pattern, usize)>,
+}
+
+impl Entries {
+    pub fn add(&mut self, source: &str, entries: Vec<Entry>) {
+        for entry in entries {
+            for name in entry.names.iter().map(|name| name.to_lowercase()) {
+                let wildcard = Pattern::new(&name).ok().filter(|_| name.contains(['*', '?']));
+                self.wildcards.extend(wildcard.map(|wildcard| (wildcard, self.list.len())));
+                self.by_name.entry(name).or_default().push(self.list.len());
+            }
+            self.list.push((source.to_owned(), entry));
+        }
+    }
+
+    /// The entries that give one of the `names`, with or without its folder and its ending.
+    fn about(&self, names: &[&str]) -> BTreeSet<usize> {
+        let mut found = BTreeSet::new();
+        for name in names.iter().filter(|name| !name.is_empty()).map(|name| name.to_lowercase()) {
+            let file = name.rsplit('/').next().filter(|_| !name.contains(" /s")).unwrap_or(&name);
+            for form in [&name, file, without_ending(file)] {
+                found.extend(self.by_name.get(form).into_iter().flatten());
+                let wildcards =
+                    self.wildcards.iter().filter(|(wildcard, _)| wildcard.matches(form));
+                found.extend(wildcards.map(|(_, index)| index));
+            }
+        }
+        found
+    }
+}
+
 /// What the user says, in manifests and options.
 #[derive(Default)]
 pub struct Overrides {
     /// These must each be about some test.
-    entries: Vec<(String, Entry)>,
+    own: Entries,
     pub common: Facts,
     /// Rows of the lab's index sheets, which may list tests that are kept elsewhere.
-    pub index: Vec<Entry>,
+    pub index: Entries,
 }
 
 impl Overrides {
     /// Requires what the user wrote, and every exclusion, to be about one of the `names`.
     pub fn require_known(&self, names: &[&str]) -> Result<()> {
-        let own = self.entries.iter().map(|(source, entry)| (source.as_str(), entry));
-        let exclusions = self.index.iter().filter(|entry| entry.facts.exclude.is_some());
-        for (source, entry) in own.chain(exclusions.map(|entry| ("the manifest", entry))) {
-            require!(
-                entry.is_about(names),
-                "{source} names `{}`, which is no test or file of DATA; `flowstress \
-                 inspect` lists their names",
-                entry.names[0]
-            );
+        for (entries, may_be_elsewhere) in [(&self.own, false), (&self.index, true)] {
+            let known = entries.about(names);
+            for (index, (source, entry)) in entries.list.iter().enumerate() {
+                require!(
+                    known.contains(&index) || may_be_elsewhere && entry.facts.exclude.is_none(),
+                    "{source} names `{}`, which is no test or file of DATA; `flowstress \
+                     inspect` lists their names",
+                    entry.names[0]
+                );
+            }
         }
         Ok(())
     }
 
-    /// The facts about the test that goes by these names.
+    /// The facts about the test that goes by these names. Of the user's entries, the last wins.
     pub fn about(&self, names: &[&str]) -> Facts {
-        let entries = self.entries.iter().rev().map(|(_, entry)| entry);
-        let merge = |facts: Facts, entry: &Entry| facts.or(&entry.facts);
-        let own = entries.filter(|entry| entry.is_about(names)).fold(Facts::default(), merge);
-        self.index.iter().filter(|entry| entry.is_about(names)).fold(own.or(&self.common), merge)
+        let own = self.own.about(names).into_iter().rev().map(|at| &self.own.list[at].1.facts);
+        let index = self.index.about(names).into_iter().map(|at| &self.index.list[at].1.facts);
+        own.chain([&self.common]).chain(index).fold(Facts::default(), Facts::or)
     }
 }
 
@@ -67,7 +110,7 @@ pub fn read(
         if has_ending(&input.path, &["toml"]) {
             let manifest = manifest::read_toml(&input.path, &bytes, settings)?;
             (overrides.common, entries) = (manifest.common.or(&overrides.common), manifest.entries);
-            overrides.entries.extend(entries.into_iter().map(|entry| (input.name.clone(), entry)));
+            overrides.own.add(&input.name, entries);
         } else {
             let mut sheets = Vec::new();
             input.for_each_grid(&bytes, |grid| {
@@ -83,16 +126,14 @@ pub fn read(
                      such as temperature_C",
                 ));
             }
-            overrides.index.extend(entries);
+            overrides.index.add(&input.name, entries);
         }
         notes.add(&input.name, "read as a manifest");
         data.sources.push(input.source(&bytes));
     }
     for pattern in &settings.exclude {
         let facts = Facts { exclude: Some("--exclude".to_owned()), ..Facts::default() };
-        overrides
-            .entries
-            .push(("--exclude".to_owned(), Entry { names: vec![pattern.clone()], facts }));
+        overrides.own.add("--exclude", vec![Entry { names: vec![pattern.clone()], facts }]);
     }
     Ok(overrides)
 }

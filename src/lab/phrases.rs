@@ -92,6 +92,12 @@ fn is_other_stage(before: &str) -> bool {
     })
 }
 
+/// The point of `900_0.1` or `rate_0.1s` starts no ending.
+pub(super) fn without_ending(name: &str) -> &str {
+    let parts = name.rsplit_once('.').filter(|(_, ending)| ending.starts_with(char::is_alphabetic));
+    parts.map_or(name, |(stem, _)| stem)
+}
+
 pub(super) fn read(text: &str) -> Phrase {
     let text = &with_exponents(&text.replace('º', "°"));
     let (mut temperatures, mut rates, mut bare) = (Vec::new(), Vec::new(), Vec::new());

@@ -10,7 +10,7 @@ use super::facts::Facts;
 use super::grid::Grid;
 use super::layout::{self, Content};
 use super::manifest::Entry;
-use super::phrases::{self, Phrase};
+use super::phrases::{self, Phrase, without_ending};
 use super::{Notes, ReadSettings, has_ending, workbook};
 use crate::curves::Source;
 use crate::{Error, Result, files};
@@ -144,11 +144,7 @@ impl Input {
 
     /// What the names of the file and its folders say.
     pub fn phrase(&self) -> Phrase {
-        let stem = self
-            .name
-            .rsplit_once('.')
-            .filter(|(_, ending)| ending.starts_with(char::is_alphabetic))
-            .map_or(self.name.as_str(), |(stem, _)| stem);
+        let stem = without_ending(&self.name);
         let whole = phrases::read(&stem.replace('/', "_"));
         let own = phrases::read(stem.rsplit('/').next().unwrap_or(stem));
         Phrase {

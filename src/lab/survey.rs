@@ -27,8 +27,9 @@ fn read_tables(
 ) -> Result<Vec<Draft>> {
     let read = |input: &&Input| {
         let (bytes, mut notes) = (files::read(&input.path)?, Notes::default());
-        let content = input.read(&bytes, settings, &mut notes)?;
-        Ok((input.source(&bytes), content, notes))
+        let (content, source) =
+            rayon::join(|| input.read(&bytes, settings, &mut notes), || input.source(&bytes));
+        Ok((source, content?, notes))
     };
     let outcomes: Vec<Result<_>> = inputs.par_iter().map(read).collect();
     let (mut drafts, mut failures, mut seen) = (Vec::new(), Vec::new(), Vec::new());
@@ -62,7 +63,7 @@ fn read_tables(
         if !entries.is_empty() || !tests.is_empty() {
             survey.data.sources.push(source);
         }
-        overrides.index.extend(entries);
+        overrides.index.add(&input.name, entries);
         drafts.extend(tests);
     }
     // A file that is left out need not be readable.

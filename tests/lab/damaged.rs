@@ -8,7 +8,6 @@ use flowstress::fit::FittedModel;
 use flowstress::lab::{self, ReadSettings};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::{Config, RngSeed};
 
 use crate::instruments::{dilatometer, gleeble};
 use crate::invented::*;
@@ -177,7 +176,7 @@ fn damaged_model(part: Index, edits: &[Edit]) -> Vec<u8> {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn tables(table in any::<Index>(), edits in edits()) {
@@ -199,23 +198,25 @@ proptest! {
     #[test]
     fn manifests((name, text) in select(&MANIFESTS[..]), edits in edits()) {
         let (table, manifest) = (flow_file(900.0, 1.0, 1.0), damage(text.as_bytes(), &edits));
-        check(read_with(&[("a.csv", table.as_bytes()), (name, &manifest)], &ReadSettings::default()))?;
+        let files = [("a.csv", table.as_bytes()), (name, &manifest)];
+        check(read_with(&files, &ReadSettings::default()))?;
     }
 
     #[test]
     fn keyword_files(edits in edits()) {
-        check(read_with(&[("steel.key", &damage(KEYWORDS.as_bytes(), &edits))], &ReadSettings::default()))?;
+        let bytes = damage(KEYWORDS.as_bytes(), &edits);
+        check(read_with(&[("steel.key", &bytes)], &ReadSettings::default()))?;
     }
 
     #[test]
     fn models(part in any::<Index>(), edits in edits()) {
         let folder = Folder::new();
-        if let Ok(fitted) = FittedModel::open(folder.write("model.flow", damaged_model(part, &edits))) {
-            for [strain, rate, temperature] in [[0.0, 0.0, 20.0], [0.3, 1.0, 1000.0], [9.0, 1e6, 3000.0]] {
-                let stress = fitted.model.volume.stress(strain, rate, temperature);
-                prop_assert!(stress.is_finite() && stress > 0.0);
-                std::hint::black_box((fitted.law.eval(strain, rate, temperature), fitted.law.band().factor(strain, rate, temperature)));
-            }
+        let path = folder.write("model.flow", damaged_model(part, &edits));
+        let Ok(FittedModel { model, law, .. }) = FittedModel::open(path) else { return Ok(()) };
+        for [e, r, t] in [[0.0, 0.0, 20.0], [0.3, 1.0, 1000.0], [9.0, 1e6, 3000.0]] {
+            let stress = model.volume.stress(e, r, t);
+            prop_assert!(stress.is_finite() && stress > 0.0);
+            std::hint::black_box((law.eval(e, r, t), law.band().factor(e, r, t)));
         }
     }
 }

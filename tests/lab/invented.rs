@@ -4,6 +4,7 @@ use std::io::{Cursor, Write};
 
 use flowstress::curves::{Curve, Dataset};
 use flowstress::lab::{self, ReadSettings};
+use proptest::test_runner::{Config, RngSeed};
 use zip::write::SimpleFileOptions;
 
 use crate::support::{Folder, known_stress};
@@ -47,6 +48,11 @@ pub fn cycle(temperature: f64, rate: f64) -> Vec<Reading> {
         .map(f64::from)
         .map(|i| reading(end + i, temperature - 40.0 * i, 0.6, last * 0.5f64.powf(i)));
     heating.chain(hit).chain(quench).collect()
+}
+
+/// The same cases on every run.
+pub fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
 /// A line for each item.

@@ -4,7 +4,6 @@ use encoding_rs::{GBK, UTF_8, WINDOWS_1252};
 use flowstress::lab;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
 
 use crate::invented::*;
 use crate::support::Folder;
@@ -128,7 +127,7 @@ fn tests() -> impl Strategy<Value = Vec<[f64; 4]>> {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn curves_and_queries_come_back_exactly(rows in tests(), spelling in spellings()) {
@@ -136,7 +135,7 @@ proptest! {
         let path = folder.write("table.csv", spelling.save(&rows));
         let curves = lab::read(&[&path], &Default::default())?.curves;
         let found = curves.iter().flat_map(|curve| {
-            curve.points.iter().map(|point| [curve.temperature, curve.rate, point.strain, point.stress])
+            curve.points.iter().map(|at| [curve.temperature, curve.rate, at.strain, at.stress])
         });
         prop_assert_eq!(&found.collect::<Vec<_>>(), &rows);
         let queries: Vec<[f64; 3]> = rows.iter().map(|&[t, r, e, _]| [t, r, e]).collect();

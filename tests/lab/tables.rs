@@ -365,3 +365,14 @@ fn a_gap_among_spaces_does_not_shift_the_columns() {
     let text = format!("{names}\n{},,0.7,150,0.7,80,0.7,110\n", pairs()).replace(',', "   ");
     refused("a.txt", text, &["line 8", "6 cells under a header of 8"]);
 }
+
+#[test]
+fn a_label_given_once_or_with_another_space_keeps_its_test_whole() {
+    let row = |t, r, e: f64, s| match e {
+        0.1 => format!("S{t}/{r},C\u{a0}45,{t},{r},{e},{s}"),
+        0.2 => format!(",C\u{a0}45,{t},{r},{e},{s}"),
+        _ => format!("S{t}/{r},C 45,{t},{r},{e},{s}"),
+    };
+    let text = format!("test,material,T (C),rate,strain,stress\n{}", long(row));
+    assert_known(&read("a.csv", text).curves, &MATRIX);
+}

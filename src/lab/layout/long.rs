@@ -15,7 +15,8 @@ use crate::lab::facts::{Degrees, Facts, Key, cell_text};
 use crate::lab::grid::shown;
 use crate::lab::limits::{MAX_CURVES, impossible};
 use crate::lab::number::number;
-use crate::lab::phrases::{self, Phrase};
+use crate::lab::phrases::{self, Phrase, without_ending};
+
 use crate::lab::tidy;
 use crate::lab::vocabulary::Quantity::{Force, Rate, Stroke, Temperature, Torque};
 use crate::lab::vocabulary::{Sense, meaning};
@@ -260,11 +261,7 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
         groups(context, header, &body, &labels, &parts, &main[0])?
     {
         let is_prepared = facts.corrections.as_deref().is_some_and(tidy::is_prepared);
-        let named = phrases::read(
-            name.rsplit_once('.')
-                .filter(|(_, ending)| ending.chars().all(char::is_alphabetic))
-                .map_or(&name, |(stem, _)| stem),
-        );
+        let named = phrases::read(without_ending(&name));
         let own = Phrase { stated: facts.or(&named.stated), ..named };
         let mut add =
             |context: &Context, main: &[Series; 2], rows: &[usize], zero: f64, is_record| {

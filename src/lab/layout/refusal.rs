@@ -4,6 +4,7 @@ use super::header::{first_data_row, headers};
 use crate::Error;
 use crate::lab::TIDY_HEADER;
 use crate::lab::grid::{Grid, shown};
+use crate::lab::limits::MAX_TITLE_LINES;
 use crate::lab::number::number;
 use crate::lab::vocabulary::Quantity::{Force, Strain, Stress, Torque, Twist};
 use crate::lab::vocabulary::is_transformed;
@@ -18,7 +19,7 @@ pub fn refusal(grid: &Grid) -> Error {
                 format!("the file is empty; it needs the header {needed} and rows of numbers")
             }
             Some(_) => format!(
-                "no line names the columns in words that are known; add a header such as \
+                "no line names the columns in words that are known, within the first {MAX_TITLE_LINES}; add a header such as \
                  {needed}, or name them in their order with --columns, such as --columns \
                  rate,temperature_K,strain,stress_MPa"
             ),
