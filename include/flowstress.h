@@ -230,7 +230,8 @@ typedef struct FlowstressStep {
 } FlowstressStep;
 
 /**
- * The exact derivatives of an increment, and its energies per volume.
+ * The exact derivatives of one increment, and what else a host may want to know of it. Strains
+ * are in the host's shear convention. Components that the element lacks are there too.
  */
 typedef struct FlowstressTangent {
   /**
@@ -258,11 +259,11 @@ typedef struct FlowstressTangent {
    */
   double plastic_strain[6];
   /**
-   * In this increment.
+   * In this increment, per volume.
    */
   double plastic_work;
   /**
-   * Stored at its end.
+   * Stored at its end, per volume.
    */
   double elastic_energy;
 } FlowstressTangent;

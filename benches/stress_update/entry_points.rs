@@ -8,6 +8,7 @@ use std::ptr::{null, null_mut};
 
 use flowstress::Model;
 use flowstress::ffi::*;
+use flowstress::stress_update::Tangent;
 
 use crate::support::{Contender, fastest_seconds};
 
@@ -108,11 +109,8 @@ impl Job {
     }
 
     /// `call` gets a copy of each point, and room for a tangent.
-    fn singly<'a>(
-        &'a self,
-        call: impl Fn(&mut Point, *mut FlowstressTangent) -> i32 + 'a,
-    ) -> Contender<'a> {
-        let mut tangent = FlowstressTangent::default();
+    fn singly<'a>(&'a self, call: impl Fn(&mut Point, *mut Tangent) -> i32 + 'a) -> Contender<'a> {
+        let mut tangent = Tangent::default();
         Box::new(move || {
             for point in self.points.iter().cycle().take(WORK) {
                 assert_eq!(call(&mut black_box(*point), black_box(&mut tangent)), 0);

@@ -44,9 +44,9 @@ program host
       best(5) = min(best(5), material(network_vector, 2))
     end do
     call heading(merge('VUMAT, steady rates ', 'VUMAT, noisy rates  ', history == 0))
-    call line('Johnson-Cook', 2)
+    call line('Johnson-Cook, scalar maths', 2)
     call line('Johnson-Cook, vector maths', 3)
-    call line('3-15-15-1 network', 4)
+    call line('3-15-15-1, scalar maths', 4)
     call line('3-15-15-1, vector maths', 5)
   end do
 
@@ -54,12 +54,10 @@ program host
   do round = 1, rounds
     best(1) = min(best(1), hardening(vuhard))
     if (round > 10) cycle
-    best(2) = min(best(2), hardening(network_vuhard_plain))
-    best(3) = min(best(3), hardening(network_vuhard_vector))
+    best(2) = min(best(2), hardening(network_vuhard_plain), hardening(network_vuhard_vector))
   end do
   call heading('VUHARD')
   call line('3-15-7-1 network', 2)
-  call line('3-15-7-1, vector maths', 3)
 
 #if KIND == 8
   best = huge(best)
@@ -77,12 +75,12 @@ program host
 
   history = 0
   best = huge(best)
-  do round = 1, rounds
+  do round = 1, 2 * rounds
     do i = 1, 2
       best(i) = min(best(i), team(i))
     end do
   end do
-  print '(a, f5.2, a)', 'VUMAT on two threads:', best(1) / best(2), ' times one'
+  print '(a, f5.2, a)', 'VUMAT on two threads:', 2 * best(1) / best(2), ' times one'
 
 contains
 
@@ -104,17 +102,15 @@ contains
       best(contender) / best(1)
   end subroutine
 
-  ! The wall time for a fixed number of histories.
+  ! The wall time for one history on each thread.
   real(8) function team(threads)
     integer, intent(in) :: threads
     real(8) :: seconds
-    integer :: job
-    team = omp_get_wtime()
-    !$omp parallel do num_threads(threads) private(seconds)
-    do job = 1, 16
-      seconds = material(vumat, own_states)
-    end do
-    team = omp_get_wtime() - team
+    seconds = 0
+    !$omp parallel num_threads(threads) reduction(max: seconds)
+    seconds = material(vumat, own_states)
+    !$omp end parallel
+    team = seconds
   end function
 
   ! Long untimed steps bring every point to steady flow. In the timed ones the fastest point takes
@@ -143,6 +139,7 @@ contains
             increments(:, c, b, 1) = direction(c) * rates(:, b) * dt * (1 - 0.5 * history * wobble(:, c))
           end do
         end do
+        !$omp barrier
         material = omp_get_wtime()
       end if
       do b = 1, blocks
@@ -158,6 +155,7 @@ contains
           energy(:, 1, b, new), energy(:, 2, b, new))
       end do
     end do
+    !$omp barrier
     material = omp_get_wtime() - material
     if (.not. all(state(:, 2, :, new) > 0.2 * rates .and. state(:, 2, :, new) < 5 * rates)) &
       error stop 'a point is not flowing at its rate'

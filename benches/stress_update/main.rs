@@ -56,8 +56,11 @@ fn main() {
         std::fs::write(folder.join("vaba_param.inc"), implicit).unwrap();
         let kind = format!("-DKIND={kind}");
         gfortran(folder, &["-c", "vumat.f", "vuhard.f"]);
-        // With -ffast-math, exp, log and tanh come from the C library's vector versions.
-        gfortran(folder, &["-c", &rivals, &kind, "-DNAMED(x)=x/**/_plain", "-o", "plain.o"]);
+        // gfortran finds the C library's vector exp, log and tanh by a file that -nostdinc hides.
+        gfortran(
+            folder,
+            &["-c", &rivals, &kind, "-DNAMED(x)=x/**/_plain", "-nostdinc", "-o", "plain.o"],
+        );
         gfortran(
             folder,
             &["-c", &rivals, &kind, "-DNAMED(x)=x/**/_vector", "-ffast-math", "-o", "vector.o"],
@@ -80,11 +83,15 @@ fn main() {
                 .concat(),
         );
         let range = model.tested.intervals().into_iter().flat_map(|ends| [ends.min, ends.max]);
-        let status = Command::new(folder.join("host"))
-            .env("FLOWSTRESS_DIR", folder)
-            .env_remove("LD_LIBRARY_PATH")
-            .args(range.map(|end| end.to_string()))
-            .status();
-        assert!(status.unwrap().success());
+        let mut host = Command::new(folder.join("host"));
+        // Cargo's library path may hold a stale library.
+        host.env("FLOWSTRESS_DIR", folder).env_remove("LD_LIBRARY_PATH");
+        let output = host.args(range.map(|end| end.to_string())).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let table = String::from_utf8_lossy(&output.stdout);
+        table
+            .lines()
+            .filter(|line| !line.starts_with("flowstress:"))
+            .for_each(|line| println!("{line}"));
     }
 }

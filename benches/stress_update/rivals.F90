@@ -1,4 +1,5 @@
-! What a user would compile instead. All loops run over the block, so that they can be vectorised.
+! What a user would compile instead. The VUMATs' loops run over the block, so that they can be
+! vectorised.
 module NAMED(laws)
   implicit none
   integer, parameter :: wp = KIND
@@ -52,17 +53,32 @@ contains
     integer, intent(in) :: n
     real(wp), intent(in) :: strain(n), rate(n), thermal(n)
     real(wp), intent(out) :: stress(n), by_strain(n), by_rate(n)
-    real(wp) :: one(15), two(15), back(15), ln_rate
-    integer :: k
-    do k = 1, n
-      ln_rate = log(rate(k))
-      one = tanh(b1 + w1(:, 1) * strain(k) + w1(:, 2) * (0.3_wp * ln_rate) + w1(:, 3) * thermal(k))
-      two = tanh(b2 + matmul(w2, one))
-      stress(k) = exp(4.5_wp + 0.15_wp * ln_rate + sum(w3 * two))
-      back = matmul(w3 * (1 - two**2), w2) * (1 - one**2)
-      by_strain(k) = stress(k) * sum(w1(:, 1) * back)
-      by_rate(k) = stress(k) * (0.15_wp + 0.3_wp * sum(w1(:, 2) * back)) / rate(k)
+    real(wp) :: one(136, 15), two(136, 15), ln_rate(136)
+    integer :: j, k
+    ln_rate(:n) = log(rate)
+    do j = 1, 15
+      one(:n, j) = tanh(b1(j) + w1(j, 1) * strain + 0.3_wp * w1(j, 2) * ln_rate(:n) + w1(j, 3) * thermal)
     end do
+    stress = 4.5_wp + 0.15_wp * ln_rate(:n)
+    do j = 1, 15
+      do k = 1, n
+        two(k, j) = tanh(b2(j) + sum(w2(j, :) * one(k, :)))
+        stress(k) = stress(k) + w3(j) * two(k, j)
+        two(k, j) = w3(j) * (1 - two(k, j)**2)
+      end do
+    end do
+    by_strain = 0
+    by_rate = 0.15_wp
+    do j = 1, 15
+      do k = 1, n
+        one(k, j) = sum(w2(:, j) * two(k, :)) * (1 - one(k, j)**2)
+        by_strain(k) = by_strain(k) + w1(j, 1) * one(k, j)
+        by_rate(k) = by_rate(k) + 0.3_wp * w1(j, 2) * one(k, j)
+      end do
+    end do
+    stress = exp(stress)
+    by_strain = stress * by_strain
+    by_rate = stress * by_rate / rate
   end subroutine
 
 end module
@@ -84,7 +100,7 @@ subroutine NAMED(johnson_cook)( &
 subroutine NAMED(network)( &
 #include "rival_vumat.inc"
 
-! A 3-15-7-1 sigmoid network, point by point, with its three derivatives.
+! A 3-15-7-1 sigmoid network, point by point as it is published, with its three derivatives.
 subroutine NAMED(network_vuhard)(nblock, jElem, kIntPt, kLayer, kSecPt, lAnneal, stepTime, &
     totalTime, dt, cmname, nstatev, nfieldv, nprops, props, tempOld, tempNew, fieldOld, fieldNew, &
     stateOld, eqps, eqpsRate, yield, dyieldDtemp, dyieldDeqps, stateNew)

@@ -48,44 +48,7 @@ pub struct FlowstressStep {
     pub shear: i32,
 }
 
-/// The exact derivatives of an increment, and its energies per volume.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct FlowstressTangent {
-    /// d stress i / d strain increment j is `stiffness[j][i]`, which Fortran reads as (i, j).
-    pub stiffness: [[f64; 6]; 6],
-    /// d stress / d temperature.
-    pub stress_by_temperature: [f64; 6],
-    /// Heat per volume and time for the host to conduct; 0 under adiabatic heating.
-    pub heat_rate: f64,
-    /// Its derivative by the strain increment.
-    pub heat_by_strain: [f64; 6],
-    /// Its derivative by temperature.
-    pub heat_by_temperature: f64,
-    /// The increment of the plastic strain tensor.
-    pub plastic_strain: [f64; 6],
-    /// In this increment.
-    pub plastic_work: f64,
-    /// Stored at its end.
-    pub elastic_energy: f64,
-}
-
-impl From<Tangent> for FlowstressTangent {
-    fn from(tangent: Tangent) -> Self {
-        Self {
-            stiffness: tangent.stiffness,
-            stress_by_temperature: tangent.stress_by_temperature,
-            heat_rate: tangent.heat_rate,
-            heat_by_strain: tangent.heat_by_strain,
-            heat_by_temperature: tangent.heat_by_temperature,
-            plastic_strain: tangent.plastic_strain,
-            plastic_work: tangent.plastic_work,
-            elastic_energy: tangent.elastic_energy,
-        }
-    }
-}
-
-#[inline]
+#[inline(always)]
 unsafe fn solid_of<'a>(solid: *const FlowstressSolid) -> Result<Solid<'a>, Failure> {
     // SAFETY: the caller's.
     let solid = unsafe { solid.as_ref() }.ok_or_else(|| Failure::null("solid"))?;
@@ -104,7 +67,7 @@ unsafe fn solid_of<'a>(solid: *const FlowstressSolid) -> Result<Solid<'a>, Failu
 }
 
 /// The update, and its number of components.
-#[inline]
+#[inline(always)]
 unsafe fn update_of<'a>(
     model: *const FlowstressModel,
     solid: *const FlowstressSolid,
@@ -152,7 +115,7 @@ pub unsafe extern "C" fn flowstress_update(
     temperature: f64,
     stress: *mut f64,
     state: *mut f64,
-    tangent: *mut FlowstressTangent,
+    tangent: *mut Tangent,
 ) -> i32 {
     // SAFETY: null pointers are refused or skipped; the rest is the caller's.
     guard(|| unsafe {
@@ -163,7 +126,7 @@ pub unsafe extern "C" fn flowstress_update(
             state.cast::<[f64; state::COUNT]>().as_mut().ok_or_else(|| Failure::null("state"))?;
         update.point(increment, temperature, stress, state)?;
         if !tangent.is_null() {
-            tangent.write(update.tangent(stress, state)?.into());
+            tangent.write(update.tangent(stress, state)?);
         }
         Ok(())
     })
@@ -180,7 +143,7 @@ pub unsafe extern "C" fn flowstress_update_tangent(
     step: *const FlowstressStep,
     stress: *const f64,
     state: *const f64,
-    tangent: *mut FlowstressTangent,
+    tangent: *mut Tangent,
 ) -> i32 {
     // SAFETY: null pointers are refused; the rest is the caller's.
     guard(|| unsafe {
@@ -190,7 +153,7 @@ pub unsafe extern "C" fn flowstress_update_tangent(
         if tangent.is_null() {
             return Err(Failure::null("tangent"));
         }
-        tangent.write(update.tangent(slice(stress, components, "stress")?, state)?.into());
+        tangent.write(update.tangent(slice(stress, components, "stress")?, state)?);
         Ok(())
     })
 }

@@ -1,17 +1,16 @@
 //! Flow stress, derivatives and range flags in a host's own precision, for hosts that do the
 //! return mapping themselves.
 
-use super::real::{Cursor, Real, Sweep, sweep_all};
-use super::{UpdateError, unequal_lengths};
+use arrayvec::ArrayVec;
+
+use super::real::Real;
+use super::sweep::{Cursor, Sweep, sweep_all};
+use super::{UpdateError, outcome, unequal_lengths};
 use crate::Model;
 use crate::model::FLOWSTRESS_UNUSABLE;
 use crate::units::Conversion;
-use crate::volume::Volume;
 use crate::volume::lanes::{Lanes, Vector};
-use crate::volume::patch::Located;
-
-/// Vectors that go through each stage together.
-const STRIP: usize = 17;
+use crate::volume::note_unusable;
 
 /// The arrays of a hardening call, all of one length.
 #[derive(Debug)]
@@ -24,66 +23,54 @@ pub struct Hardening<'a, R> {
     pub flags: Option<&'a mut [R]>,
 }
 
-/// [`Volume::eval`] and [`Model::range_flags`] for a block of points.
+/// [`Volume::eval`](crate::volume::Volume::eval) and [`Model::range_flags`] for a block of points.
 pub fn harden_block<R: Real>(model: &Model, arrays: Hardening<R>) -> Result<(), UpdateError> {
     let points = arrays.points[0].len();
     let outputs = arrays.results.iter().chain(&arrays.flags).map(|array| array.len());
     if arrays.points.iter().map(|array| array.len()).chain(outputs).any(|length| length != points) {
         return Err(unequal_lengths());
     }
-    let mut pass =
-        Pass { volume: &model.volume, flagger: Flagger::new(model), arrays, unusable: None };
-    sweep_all(model.volume.level(), points, &mut pass);
-    pass.unusable.map_or(Ok(()), |point| Err(UpdateError::UnusablePoint(point)))
+    outcome(sweep_all(model.volume.level(), points, &mut (model, arrays)))
 }
 
-struct Pass<'a, 'b, R> {
-    volume: &'a Volume,
-    flagger: Flagger,
-    arrays: Hardening<'b, R>,
-    unusable: Option<usize>,
-}
-
-impl<R: Real> Sweep for Pass<'_, '_, R> {
+impl<R: Real> Sweep for (&Model, Hardening<'_, R>) {
     #[inline(always)]
-    fn sweep<V: Vector>(&mut self, at: Cursor<V>) -> usize {
-        if V::WIDTH == 1 { self.strips::<V, 1>(at) } else { self.strips::<V, STRIP>(at) }
-    }
-}
-
-impl<R: Real> Pass<'_, '_, R> {
-    #[inline(always)]
-    fn point<V: Lanes>(&self, at: Cursor<V>) -> [V; 3] {
-        let [strain, rate, temperature] = self.arrays.points;
-        [at.get(strain, 0), at.get(rate, 0), at.get(temperature, 0)]
-    }
-
-    #[inline(always)]
-    fn strips<V: Vector, const VECTORS: usize>(&mut self, mut at: Cursor<V>) -> usize {
-        let mut cells: [Option<Located<V>>; VECTORS] = [const { None }; VECTORS];
-        while at.points - at.first >= V::WIDTH {
-            let vectors = ((at.points - at.first) / V::WIDTH).min(VECTORS);
-            for (vector, cell) in cells[..vectors].iter_mut().enumerate() {
-                let at = Cursor { first: at.first + vector * V::WIDTH, ..at };
-                *cell = Some(self.volume.locate(self.point(at)));
+    fn sweep<V: Vector, const VECTORS: usize>(&mut self, lanes: V) -> Option<usize> {
+        let (model, Hardening { points: [e, r, t], results: [a, b, c, d], flags }) = self;
+        let (volume, flagger, points, mut unusable) =
+            (&model.volume, Flagger::new(model), e.len(), None);
+        let (e, r, t) = (&e[..points], &r[..points], &t[..points]);
+        let mut outputs = [&mut a[..points], &mut b[..points], &mut c[..points], &mut d[..points]];
+        let vectors = points.div_ceil(V::WIDTH);
+        for start in (0..vectors).step_by(VECTORS) {
+            let strip = start..vectors.min(start + VECTORS);
+            let mut keys = ArrayVec::<_, VECTORS>::new();
+            for vector in strip.clone() {
+                let at = Cursor::of_vector(lanes, vector, points);
+                let point = [at.get(e), at.get(r), at.get(t)];
+                keys.push(volume.keys(point));
+                if let Some(flags) = flags {
+                    at.set(flags, flagger.flags(point));
+                }
             }
-            for cell in &cells[..vectors] {
-                let Some(cell) = cell else { break };
-                let results = cell.results();
-                for (array, result) in self.arrays.results.iter_mut().zip(results) {
-                    at.set(array, 0, result);
+            let mut cells = ArrayVec::<_, VECTORS>::new();
+            for keys in &keys {
+                cells.push(keys.locate());
+            }
+            for (vector, cell) in strip.zip(&cells) {
+                let (at, results) = (Cursor::of_vector(lanes, vector, points), cell.results());
+                for (output, result) in outputs.iter_mut().zip(results) {
+                    at.set(output, result);
                 }
-                let mut flags = self.flagger.flags(self.point(at));
                 if results[0].any_nan() {
-                    flags = Flagger::mark_unusable(flags, results[0], at.first, &mut self.unusable);
+                    note_unusable(results[0], at.first, &mut unusable);
+                    if let Some(flags) = flags {
+                        at.set(flags, Flagger::or_unusable(at.get(flags), results[0]));
+                    }
                 }
-                if let Some(array) = &mut self.arrays.flags {
-                    at.set(array, 0, flags);
-                }
-                at.first += V::WIDTH;
             }
         }
-        at.first
+        unusable
     }
 }
 
@@ -108,10 +95,9 @@ impl Flagger {
         side(strain, strains) + side(rate, rates) + side(celsius, temperatures)
     }
 
-    /// Replaces the flags where `result` is NaN, and notes the first such point of the call.
+    /// Replaces the flags where `result` is NaN.
     #[inline(always)]
-    pub fn mark_unusable<V: Lanes>(flags: V, result: V, at: usize, first: &mut Option<usize>) -> V {
-        crate::volume::note_unusable(result, at, first);
+    pub fn or_unusable<V: Lanes>(flags: V, result: V) -> V {
         result.if_at_most(result, flags, flags.splat(FLOWSTRESS_UNUSABLE.into()))
     }
 }

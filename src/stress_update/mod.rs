@@ -10,6 +10,7 @@ mod library;
 mod real;
 mod return_map;
 mod solid;
+mod sweep;
 mod tangent;
 
 use thiserror::Error;
@@ -102,6 +103,14 @@ pub enum UpdateError {
     UnusablePoint(usize),
 }
 
+impl UpdateError {
+    #[cold]
+    #[inline(never)]
+    fn setting(message: std::fmt::Arguments) -> Self {
+        Self::Setting(message.to_string())
+    }
+}
+
 /// One increment of one material, ready to be applied to any number of points.
 #[derive(Clone, Copy, Debug)]
 pub struct Update<'a> {
@@ -112,11 +121,11 @@ pub struct Update<'a> {
 
 impl<'a> Update<'a> {
     /// Checks the time step, and that the elasticity is a metal's in the model's stress unit.
-    #[inline]
+    #[inline(always)]
     pub fn new(model: &'a Model, solid: Solid<'a>, mut step: Step) -> Result<Self, UpdateError> {
         if !(0.0..=1.0 / SHORTEST_STEP).contains(&step.duration) {
             let duration = step.duration;
-            return Err(UpdateError::Setting(format!(
+            return Err(UpdateError::setting(format_args!(
                 "the time step is {duration:e}; it must be from 0 to 1e30"
             )));
         }
@@ -129,6 +138,7 @@ impl<'a> Update<'a> {
 
     /// Advances one point in place, bit for bit as [`block`](Self::block) would.
     /// `temperature` is the host's at the end of the increment. On failure nothing is changed.
+    #[inline(always)]
     pub fn point(
         &self,
         strain_increment: &[f64],
@@ -162,6 +172,10 @@ impl<'a> Update<'a> {
             _ => Err(unequal_lengths()),
         }
     }
+}
+
+fn outcome(unusable: Option<usize>) -> Result<(), UpdateError> {
+    unusable.map_or(Ok(()), |point| Err(UpdateError::UnusablePoint(point)))
 }
 
 #[cold]

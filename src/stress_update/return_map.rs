@@ -8,8 +8,8 @@
 //! nearly always gives the exact root.
 
 use crate::volume::Volume;
-use crate::volume::lanes::Vector;
-use crate::volume::patch::{Located, Patch};
+use crate::volume::lanes::{Lanes, Vector};
+use crate::volume::patch::{Keys, Patch};
 
 /// After this many guesses, every other one halves the bracket.
 const FREE_GUESSES: usize = 12;
@@ -40,21 +40,17 @@ pub(super) struct Attempt<V> {
 }
 
 impl<V: Vector> Overstress<V> {
-    /// The rate that would relax all of the trial stress, and so is too fast.
-    #[inline(always)]
-    fn ceiling(&self) -> V {
-        self.trial / self.relaxation
-    }
-
-    /// The nearest possible rate; 0 for NaN.
+    /// The rate, or 0 if it is NaN, negative, or would relax more than all of the trial stress.
     #[inline(always)]
     pub fn feasible(&self, rate: V) -> V {
-        rate.at_least(rate.splat(0.0)).at_most(self.ceiling())
+        let zero = rate.splat(0.0);
+        let rate = rate.at_least(zero);
+        (rate * self.relaxation).if_at_most(self.trial, rate, zero)
     }
 
     #[inline(always)]
-    pub fn locate<'a>(&self, volume: &'a Volume, rate: V) -> Located<'a, V> {
-        volume.locate([self.strain + self.duration * rate, rate, self.temperature])
+    pub fn keys<'a>(&self, volume: &'a Volume, rate: V) -> Keys<'a, V> {
+        volume.keys([self.strain + self.duration * rate, rate, self.temperature])
     }
 
     #[inline(always)]
@@ -87,11 +83,11 @@ impl Overstress<f64> {
             return f64::NAN;
         }
         // f(slow) > 0 >= f(fast). Until there is such a slow rate, the point may be elastic.
-        let (mut slow, mut fast) = (None, self.ceiling());
-        let mut guess = self.feasible(estimate);
+        let (mut slow, mut fast) = (None, self.trial / self.relaxation);
+        let mut guess = estimate.at_least(0.0).at_most(fast);
         for count in 0..MAX_GUESSES {
             let Attempt { rate, estimate, residual } =
-                self.attempt(guess, &self.locate(volume, guess).patch());
+                self.attempt(guess, &self.keys(volume, guess).locate().patch());
             if !rate.is_nan() {
                 return rate;
             }

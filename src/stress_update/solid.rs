@@ -51,7 +51,7 @@ macro_rules! require {
     ($condition:expr, $($message:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err(UpdateError::Setting(format!($($message)+)));
+            return Err(UpdateError::setting(format_args!($($message)+)));
         }
     };
 }
@@ -59,7 +59,7 @@ macro_rules! require {
 impl<'a> Solid<'a> {
     /// Each row of `elasticity` is a temperature, Young's modulus and Poisson's ratio. Both are
     /// linear between rows and constant beyond them, so one row serves all temperatures.
-    #[inline]
+    #[inline(always)]
     pub fn new(elasticity: &'a [[f64; 3]], heating: Heating) -> Result<Self, UpdateError> {
         require!(!elasticity.is_empty(), "the elasticity needs at least one row");
         let mut last = f64::NEG_INFINITY;
@@ -95,7 +95,7 @@ impl<'a> Solid<'a> {
     }
 
     /// Refuses numbers that cannot be a metal's in `unit`: the job is then in other units.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_unit(&self, unit: StressUnit) -> Result<(), UpdateError> {
         let young = self.elasticity.iter().map(|row| row[1]).fold(0.0, f64::max);
         require!(

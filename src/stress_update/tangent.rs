@@ -5,11 +5,14 @@ use super::block::von_mises;
 use super::solid::{Heating, Moduli};
 use super::{SHORTEST_STEP, Update, UpdateError, state};
 
+const DIRECT: [f64; 6] = [1.0, 1.0, 1.0, 0.0, 0.0, 0.0];
+
 /// The exact derivatives of one increment, and what else a host may want to know of it. Strains
 /// are in the host's shear convention. Components that the element lacks are there too.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tangent {
-    /// d stress / d strain increment, with the shape `[strains][stresses]`.
+    /// d stress i / d strain increment j is `stiffness[j][i]`, which Fortran reads as (i, j).
     pub stiffness: [[f64; 6]; 6],
     /// d stress / d temperature.
     pub stress_by_temperature: [f64; 6],
@@ -29,6 +32,7 @@ pub struct Tangent {
 
 impl Update<'_> {
     /// The tangent of the increment that ended with this stress and state.
+    #[inline(always)]
     pub fn tangent(
         &self,
         stress: &[f64],
@@ -42,8 +46,7 @@ impl Update<'_> {
         }
         let Moduli { bulk, shear } = self.solid.moduli(temperature);
         let softening = self.solid.log_slopes(temperature);
-        let is_direct = |component: usize| f64::from(component < 3);
-        let deviator: [f64; 6] = std::array::from_fn(|i| stress[i] - mean * is_direct(i));
+        let deviator: [f64; 6] = std::array::from_fn(|i| stress[i] - mean * DIRECT[i]);
         // Engineering strain per unit of the host's.
         let by_shear = 2.0 * self.step.shear.tensor_per_unit();
         let engineering = [1.0, 1.0, 1.0, by_shear, by_shear, by_shear];
@@ -64,7 +67,7 @@ impl Update<'_> {
                 (softening.shear * mises - law.by_temperature) * flow_by_trial;
             let mises_by_temperature = hardening * flow_by_temperature + law.by_temperature;
             flow = duration * rate;
-            direction = deviator.map(|s| s * per_mises);
+            direction = std::array::from_fn(|i| deviator[i] * per_mises);
             theta = mises / (mises + 3.0 * shear * flow);
             along_flow = 3.0 * shear * (hardening * flow_by_trial - theta);
             deviator_by_temperature = mises_by_temperature * per_mises;
@@ -79,18 +82,18 @@ impl Update<'_> {
         let (reduced, lame) = (theta * shear, bulk - theta * shear * (2.0 / 3.0));
         let mut stiffness = [[0.0; 6]; 6];
         for (j, column) in stiffness.iter_mut().enumerate() {
-            *column = std::array::from_fn(|i| {
-                lame * is_direct(i) * is_direct(j) + along_flow * (direction[i] * direction[j])
-            });
-            column[j] += reduced * (1.0 + is_direct(j));
-            *column = column.map(|entry| entry * engineering[j]);
+            for i in 0..6 {
+                let diagonal = if i == j { reduced * (1.0 + DIRECT[j]) } else { 0.0 };
+                let flowing = along_flow * (direction[i] * direction[j]);
+                column[i] = (lame * (DIRECT[i] * DIRECT[j]) + flowing + diagonal) * engineering[j];
+            }
         }
         let heat_by_direction = heat_per_work * work_by_trial * 3.0 * shear;
         let host_per_tensor = |i: usize| if i < 3 { 1.0 } else { 2.0 / by_shear };
         Ok(Tangent {
             stiffness,
             stress_by_temperature: std::array::from_fn(|i| {
-                deviator_by_temperature * deviator[i] + softening.bulk * mean * is_direct(i)
+                deviator_by_temperature * deviator[i] + softening.bulk * mean * DIRECT[i]
             }),
             heat_rate: heat_per_work * mises * flow,
             heat_by_strain: std::array::from_fn(|i| {

@@ -2,19 +2,24 @@
 //! and rate, which lets the stress update solve for the rate in closed form.
 
 use super::Volume;
-use super::kernel::{Cell, Edges, rate_face};
+use super::kernel::{Cell, Edges, Keyed, rate_face};
 use super::lanes::{Lanes, Vector};
 
 /// A point on a cell's face belongs to both cells. This share of a width absorbs rounding.
 const OVERLAP: f64 = 1e-9;
 
-/// Points whose cells have been found, but not yet read.
-#[derive(Clone, Copy)]
-pub(crate) struct Located<'a, V> {
+/// Points on the volume's axes, whose cells have not yet been found.
+pub(crate) struct Keys<'a, V> {
     volume: &'a Volume,
-    cell: Cell<V>,
+    keyed: Keyed<V>,
     /// If any point had to be moved onto the volume: how far in strain and rate, as signed keys.
     beyond: Option<([V; 2], Edges<V>)>,
+}
+
+/// Points whose cells have been found, but not yet read.
+pub(crate) struct Located<'a, V> {
+    keys: &'a Keys<'a, V>,
+    cell: Cell<V>,
 }
 
 /// stress + `by_strain` de + `by_rate` dr + `twist` de dr, for changes de and dr within `rooms`.
@@ -64,18 +69,24 @@ fn by_sign<V: Lanes>(x: V, [negative, zero, positive]: [V; 3]) -> V {
 }
 
 impl Volume {
-    /// Finds the cells of any strains, rates and temperatures. NaN gives the first cell.
+    /// Takes any strains, rates and temperatures. NaN leads to the first cell.
     #[inline(always)]
-    pub(crate) fn locate<V: Vector>(&self, point: [V; 3]) -> Located<'_, V> {
-        let (mut keyed, mut beyond) = (self.keyed(point), None);
-        if !self.holds(&keyed) {
-            let asked = keyed.keys;
-            let edges;
-            (keyed, edges) = self.clamped(point);
-            beyond = Some(([asked[0] - keyed.keys[0], asked[1] - keyed.keys[1]], edges));
+    pub(crate) fn keys<V: Vector>(&self, point: [V; 3]) -> Keys<'_, V> {
+        let asked = self.keyed(point);
+        if self.holds(&asked) {
+            return Keys { volume: self, keyed: asked, beyond: None };
         }
+        let (keyed, edges) = self.clamped(point);
+        let moved = [asked.keys[0] - keyed.keys[0], asked.keys[1] - keyed.keys[1]];
+        Keys { volume: self, keyed, beyond: Some((moved, edges)) }
+    }
+}
+
+impl<V: Vector> Keys<'_, V> {
+    #[inline(always)]
+    pub(crate) fn locate(&self) -> Located<'_, V> {
         // SAFETY: the keys are on their axes, or have been clamped to them.
-        Located { volume: self, cell: unsafe { self.cell(&keyed) }, beyond }
+        Located { keys: self, cell: unsafe { self.volume.cell(&self.keyed) } }
     }
 }
 
@@ -84,8 +95,8 @@ impl<V: Vector> Located<'_, V> {
     #[inline(always)]
     pub(crate) fn results(&self) -> [V; 4] {
         // SAFETY: the cell is one of this volume's.
-        let results = unsafe { self.volume.blend(&self.cell) };
-        match &self.beyond {
+        let results = unsafe { self.keys.volume.blend(&self.cell) };
+        match &self.keys.beyond {
             Some((_, edges)) => edges.apply(results),
             None => results,
         }
@@ -93,14 +104,14 @@ impl<V: Vector> Located<'_, V> {
 
     #[inline(always)]
     pub(crate) fn patch(&self) -> Patch<V> {
-        let Self { volume, cell, beyond } = self;
+        let Self { keys: Keys { volume, beyond, .. }, cell } = self;
         // SAFETY: the cell is one of this volume's.
         let [cold, hot] = unsafe { cell.index.load_quads(volume.planes()) };
         let ([e, r, t], [by_strain, by_rate, _]) = (cell.weights, cell.slopes);
         let slow = rate_face([cold[0], cold[2]], [hot[0], hot[2]], e, t);
         let fast = rate_face([cold[1], cold[3]], [hot[1], hot[3]], e, t);
         let (rise, twist) = (fast[0] - slow[0], fast[1] - slow[1]);
-        let mpa_per_unit = 1.0 / volume.stress_scale;
+        let mpa_per_unit = volume.units.names().0.in_mpa();
         let rooms = [room(e, by_strain, mpa_per_unit), room(r, by_rate, mpa_per_unit)];
         let mut patch = Patch {
             stress: (slow[0] + r * rise) * r.splat(volume.stress_scale),
