@@ -13,7 +13,7 @@ use flowstress::stress_update::Tangent;
 use crate::support::{Contender, fastest_seconds};
 
 /// Each timing covers this many point updates.
-const WORK: usize = 8 * 4352;
+const WORK: usize = 4352;
 const BLOCKS: [usize; 5] = [1, 4, 17, 136, 4352];
 const CONSTANTS: [f64; 11] = [1.0, 11.0, 21.0, 1.0, 0.9, 0.0, 0.0, 1.0, 0.0, 80e3, 0.33];
 const DIRECTION: [f64; 6] = [-0.9, 0.5, 0.4, 0.2, -0.15, 0.28];
@@ -198,7 +198,7 @@ impl Job {
 }
 
 fn print_row(name: &str, mut contenders: Vec<Contender>) {
-    let seconds = fastest_seconds(&mut contenders, 15);
+    let seconds = fastest_seconds(&mut contenders, 40);
     let cells: String = seconds.iter().map(|s| format!("{:8.1}", s * 1e9 / WORK as f64)).collect();
     println!("{name:<42}{cells}");
 }
@@ -208,6 +208,14 @@ pub fn run(model: &Model, path: &Path) {
     let rows =
         [[20.0, 115e3, 0.32], [600.0, 90e3, 0.33], [900.0, 70e3, 0.35], [1300.0, 50e3, 0.38]];
     let with_rows = Job::new(model.clone(), &rows);
+    // A last rate that is off by up to this factor either way, or forgotten, is a poor first guess.
+    let [jumping, from_rest] = [Some(2.0_f64), None].map(|factor| {
+        let mut job = Job::new(model.clone(), &[[0.0, 80e3, 0.33]]);
+        for (k, point) in job.points.iter_mut().enumerate() {
+            point.state[1] *= factor.map_or(0.0, |factor| factor.powf(((k * k) as f64).sin()));
+        }
+        job
+    });
     let Job { model, solid, step, .. } = job;
     let (name, path) =
         (format!("{:80}", "BILLET"), CString::new(path.as_os_str().as_encoded_bytes()).unwrap());
@@ -278,6 +286,14 @@ pub fn run(model: &Model, path: &Path) {
         (
             "  with four rows of elasticity",
             BLOCKS.map(|n| with_rows.update_block(flowstress_update_block, double, n)),
+        ),
+        (
+            "  with rates that jump twofold",
+            BLOCKS.map(|n| jumping.update_block(flowstress_update_block, double, n)),
+        ),
+        (
+            "  with no last rate",
+            BLOCKS.map(|n| from_rest.update_block(flowstress_update_block, double, n)),
         ),
         (
             "flowstress_update_block_single",

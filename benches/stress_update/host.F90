@@ -75,7 +75,7 @@ program host
 
   history = 0
   best = huge(best)
-  do round = 1, 2 * rounds
+  do round = 1, 5 * rounds
     do i = 1, 2
       best(i) = min(best(i), team(i))
     end do
@@ -83,6 +83,12 @@ program host
   print '(a, f5.2, a)', 'VUMAT on two threads:', 2 * best(1) / best(2), ' times one'
 
 contains
+
+  ! Processor time, which other programs disturb least, unless the threads are being compared.
+  real(8) function clock()
+    call cpu_time(clock)
+    if (omp_get_level() > 0) clock = omp_get_wtime()
+  end function
 
   real(wp) function wave(phase)
     real, intent(in) :: phase
@@ -140,7 +146,7 @@ contains
           end do
         end do
         !$omp barrier
-        material = omp_get_wtime()
+        material = clock()
       end if
       do b = 1, blocks
         if (step < 1) then
@@ -156,7 +162,7 @@ contains
       end do
     end do
     !$omp barrier
-    material = omp_get_wtime() - material
+    material = clock() - material
     if (.not. all(state(:, 2, :, new) > 0.2 * rates .and. state(:, 2, :, new) < 5 * rates)) &
       error stop 'a point is not flowing at its rate'
   end function
@@ -185,7 +191,7 @@ contains
     real(wp) :: out(n, 4), state(n, 2), one
     integer :: step, b, elements(n)
     one = 1
-    hardening = omp_get_wtime()
+    hardening = clock()
     do step = 1, steps
       do b = 1, blocks
         call routine(n, elements, 1, 1, 1, 0, one, one, one, name, 1, 0, 4, props, temperatures(:, b), &
@@ -193,7 +199,7 @@ contains
           out(:, 2), out(:, 3:4), state(:, 2))
       end do
     end do
-    hardening = omp_get_wtime() - hardening
+    hardening = clock() - hardening
     if (.not. all(out(:, 1) > 0)) error stop 'no stress'
   end function
 
@@ -208,7 +214,7 @@ contains
     stress = 0
     state = 0
     state(1, :, :) = strains
-    one_by_one = omp_get_wtime()
+    one_by_one = clock()
     do step = 1, steps
       do b = 1, blocks
         do k = 1, n
@@ -235,7 +241,7 @@ contains
         end do
       end do
     end do
-    one_by_one = omp_get_wtime() - one_by_one
+    one_by_one = clock() - one_by_one
     if (.not. out(1) > 0) error stop 'no stress'
   end function
 #endif

@@ -13,6 +13,8 @@ use crate::volume::lanes::{Lanes, Vector};
 use crate::volume::{Volume, note_unusable};
 
 const MAX_WIDTH: usize = 8;
+/// Guesses after the first, before a bracketed search takes over.
+const FREE_GUESSES: usize = 10;
 
 /// Spells out a step for the six components. The compiler would keep a loop, and with it the arrays.
 macro_rules! each_component {
@@ -149,27 +151,44 @@ fn solve<V: Vector, const VECTORS: usize>(volume: &Volume, trials: &mut [Trial<V
     for cell in &cells {
         patches.push(cell.patch());
     }
+    let mut estimates = ArrayVec::<_, VECTORS>::new();
     for (trial, patch) in trials.iter_mut().zip(&patches) {
         let Attempt { rate, estimate, .. } = trial.overstress.attempt(trial.rate, patch);
         trial.rate = rate;
-        if rate.any_nan() {
-            let Overstress { trial: mises, relaxation, strain, temperature, duration } =
-                trial.overstress;
-            let mut lanes = [[0.0; MAX_WIDTH]; 7];
-            let vectors = [rate, estimate, mises, relaxation, strain, temperature, duration];
-            for (vector, lanes) in vectors.into_iter().zip(&mut lanes) {
-                vector.write(lanes);
+        estimates.push(estimate);
+    }
+    // Where a root is in another cell, the last estimate is the next guess.
+    for _ in 0..FREE_GUESSES {
+        let mut is_solved = true;
+        for (Trial { overstress, rate, .. }, estimate) in trials.iter_mut().zip(&mut estimates) {
+            if rate.any_nan() {
+                let guess = overstress.feasible(*estimate);
+                let keys = overstress.keys(volume, guess);
+                let attempt = overstress.attempt(guess, &keys.locate().patch());
+                (*rate, *estimate) = (rate.unless_nan(attempt.rate), attempt.estimate);
+                is_solved &= !rate.any_nan();
             }
-            solve_the_rest(volume, &mut lanes, V::WIDTH);
-            trial.rate = rate.read(&lanes[0]);
         }
+        if is_solved {
+            return;
+        }
+    }
+    for Trial { overstress, rate, .. } in trials.iter_mut().filter(|trial| trial.rate.any_nan()) {
+        let Overstress { trial, relaxation, strain, temperature, duration } = *overstress;
+        let mut lanes = [[0.0; MAX_WIDTH]; 6];
+        let vectors = [*rate, trial, relaxation, strain, temperature, duration];
+        for (vector, lanes) in vectors.into_iter().zip(&mut lanes) {
+            vector.write(lanes);
+        }
+        solve_the_rest(volume, &mut lanes, V::WIDTH);
+        *rate = rate.read(&lanes[0]);
     }
 }
 
-/// Finishes, one by one, the points whose root is not in the cell of their last rate.
+/// Finishes, one by one, the points that guessing has not solved.
 #[inline(never)]
-fn solve_the_rest(volume: &Volume, lanes: &mut [[f64; MAX_WIDTH]; 7], width: usize) {
-    let [rates, estimates, trials, relaxations, strains, temperatures, durations] = lanes;
+fn solve_the_rest(volume: &Volume, lanes: &mut [[f64; MAX_WIDTH]; 6], width: usize) {
+    let [rates, trials, relaxations, strains, temperatures, durations] = lanes;
     for (lane, rate) in rates[..width].iter_mut().enumerate().filter(|(_, rate)| rate.is_nan()) {
         let overstress = Overstress {
             trial: trials[lane],
@@ -178,7 +197,7 @@ fn solve_the_rest(volume: &Volume, lanes: &mut [[f64; MAX_WIDTH]; 7], width: usi
             temperature: temperatures[lane],
             duration: durations[lane],
         };
-        *rate = overstress.solve(volume, estimates[lane]);
+        *rate = overstress.solve(volume);
     }
 }
 

@@ -8,13 +8,11 @@
 //! nearly always gives the exact root.
 
 use crate::volume::Volume;
-use crate::volume::lanes::{Lanes, Vector};
+use crate::volume::lanes::Vector;
 use crate::volume::patch::{Keys, Patch};
 
-/// After this many guesses, every other one halves the bracket.
-const FREE_GUESSES: usize = 12;
-/// By then the bracket has shrunk by 2^-100 at least.
-const MAX_GUESSES: usize = FREE_GUESSES + 200;
+/// Every other guess halves the bracket, so by then it has shrunk by 2^-100 at least.
+const MAX_GUESSES: usize = 200;
 
 /// The terms of f.
 #[derive(Clone, Copy)]
@@ -78,13 +76,13 @@ impl Overstress<f64> {
     /// Walks from cell to cell inside a shrinking bracket, so it ends whatever the law does.
     /// NaN for an unusable point.
     #[inline(never)]
-    pub fn solve(&self, volume: &Volume, estimate: f64) -> f64 {
+    pub fn solve(&self, volume: &Volume) -> f64 {
         if self.trial.is_nan() {
             return f64::NAN;
         }
         // f(slow) > 0 >= f(fast). Until there is such a slow rate, the point may be elastic.
         let (mut slow, mut fast) = (None, self.trial / self.relaxation);
-        let mut guess = estimate.at_least(0.0).at_most(fast);
+        let mut guess = fast;
         for count in 0..MAX_GUESSES {
             let Attempt { rate, estimate, residual } =
                 self.attempt(guess, &self.keys(volume, guess).locate().patch());
@@ -96,7 +94,7 @@ impl Overstress<f64> {
             } else {
                 fast = guess;
             }
-            let is_free = count < FREE_GUESSES || count % 2 == 0;
+            let is_free = count % 2 == 0;
             guess = match slow {
                 _ if is_free && slow.unwrap_or(0.0) < estimate && estimate < fast => estimate,
                 Some(slow) => slow.midpoint(fast),

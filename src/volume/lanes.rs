@@ -23,6 +23,8 @@ pub(crate) trait Lanes:
     fn if_at_most(self, bound: Self, then: Self, otherwise: Self) -> Self;
     fn square_root(self) -> Self;
     fn any_nan(self) -> bool;
+    /// The receiver, or `other` where it is NaN. Unlike `if_at_most`, this trips no host's trap.
+    fn unless_nan(self, other: Self) -> Self;
     fn shift_right(self, bits: u32) -> Self;
     fn add_integers(self, other: Self) -> Self;
     /// Whether, as unsigned integers, every lane is below `bound`.
@@ -96,6 +98,10 @@ impl Lanes for f64 {
     #[inline(always)]
     fn any_nan(self) -> bool {
         self.is_nan()
+    }
+    #[inline(always)]
+    fn unless_nan(self, other: Self) -> Self {
+        if self.is_nan() { other } else { self }
     }
     #[inline(always)]
     fn read(self, source: &[f64]) -> Self {
@@ -222,6 +228,10 @@ macro_rules! vector_lanes {
             #[inline(always)]
             fn any_nan(self) -> bool {
                 self.is_nan().any_true()
+            }
+            #[inline(always)]
+            fn unless_nan(self, other: Self) -> Self {
+                self.is_nan().select(other, self)
             }
             #[inline(always)]
             fn read(self, source: &[f64]) -> Self {
