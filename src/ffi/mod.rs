@@ -10,6 +10,7 @@ mod eval;
 mod hardening;
 mod model;
 mod status;
+mod traps;
 mod units;
 mod update;
 

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::traps::TrapsOff;
 use crate::model::{ModelError, Refusal};
 use crate::stress_update::{FindError, UpdateError};
 
@@ -93,6 +94,7 @@ impl From<UpdateError> for Failure {
 /// Runs the body of an exported function, so that nothing unwinds into the host.
 #[inline(always)]
 pub(super) fn guard(body: impl FnOnce() -> Result<(), Failure>) -> i32 {
+    let _traps_off = TrapsOff::new();
     let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|_| {
         Err(Failure::new(FLOWSTRESS_ERROR_INTERNAL, "a fault in flowstress; please report it"))
     });

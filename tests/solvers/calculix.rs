@@ -39,12 +39,8 @@ impl Calculix {
         let summary = self
             .0
             .json(&format!("export model.flow --format ccx-umat --time-scale {time_scale} -o r.f"));
-        let deck = summary["set_up"]
-            .as_str()
-            .unwrap()
-            .lines()
-            .skip(1)
-            .map_while(|line| line.strip_prefix("  "));
+        let deck =
+            summary["set_up"].as_str().unwrap().lines().skip(2).take_while(|line| !line.is_empty());
         let blanks = [
             ("<density>", "7.8e-9".into()),
             ("<E>", YOUNG.to_string()),

@@ -36,7 +36,8 @@ fn every_term_is_the_derivative_of_the_update() {
             let (less, more) = (run(input, -by).0, run(input, by).0);
             for (output, exact) in stresses[..count].iter().chain([&heat]).enumerate() {
                 let (below, above) = (middle[output] - less[output], more[output] - middle[output]);
-                let scale = if output < count { 1e5 * size + 100.0 } else { middle[count] };
+                // Rounding: the rate, and so the heat, has fewer good digits than the stress.
+                let scale = if output < count { 1e5 * size + 100.0 } else { 100.0 * middle[count] };
                 let slack = 1e-4 * above.abs() + 1e-13 * scale;
                 // Across a cell's face the two sides differ, and there is no derivative.
                 if (above - below).abs() > slack {

@@ -33,6 +33,7 @@ program driver
   implicit none
   type(material), allocatable :: materials(:)
   real(dp), allocatable :: increments(:, :), results(:, :, :)
+  logical :: is_trapping
   integer :: count, constants, points, block, m, first, last, k
 
   read (*, *) count, points, block, components, states, steps, dt, first_temperature, warming
@@ -54,6 +55,8 @@ program driver
       call history(materials(m), last - first + 1, increments(first:last, :), results(first:last, :, m))
     end do
   end do
+  call ieee_get_halting_mode(ieee_invalid, is_trapping)
+  if (is_trapping .neqv. all(ieee_is_finite([increments, first_temperature]))) error stop 'traps changed'
   do m = 1, count
     do k = 1, points
       print '(a, *(es25.16e3))', 'result', results(k, :, m)

@@ -21,11 +21,11 @@ use tables::{TableFormat, TableOptions};
     after_help = "Examples:\n  flowstress export ti64.flow --format deform -o ti64.key\n  flowstress export ti64.flow --format deform --into mine.key --units si -o new.key\n  flowstress export ti64.flow --format vumat --time-scale 100 -o vumat.f\n  flowstress export ti64.flow --format uflow --standalone -o uflow.f"
 )]
 pub struct Export {
-    #[command(flatten)]
-    job: Job,
     /// What to write
     #[arg(long, ignore_case = true)]
     format: Format,
+    #[command(flatten)]
+    job: Job,
     #[command(flatten)]
     routine: RoutineOptions,
     #[command(flatten)]
