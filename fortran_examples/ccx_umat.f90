@@ -23,6 +23,11 @@ recursive subroutine ccx_umat(stress, statev, ddsdde, sse, spd, scd, rpl, ddsddt
   real(c_double) :: increment(6)
 
   name = transfer(cmname, name)
+  ! CalculiX overruns an array of its own if there are more.
+  if (nprops > 21) then
+    call flowstress_say(name, 'CalculiX holds 21 constants; ' // 'give at most 4 elasticity rows')
+    stop 201
+  end if
   if (.not. flowstress_found(name, props, model, solid)) stop 201
   if (flowstress_lacks_states(name, nstatv, kept + 12)) stop 201
   ! Before the first increment of an explicit step, the wave speed is taken from the tangent.

@@ -93,6 +93,9 @@ fn a_cube_in_compression_matches_the_hand_value() {
     // To 0.7 of its height in 100 increments of 3 ms.
     let (strain, rate) = (-0.7_f64.ln(), (0.703_f64 / 0.7).ln() / 3e-3);
     assert_near(solver.run(CUBE, 1)[4], -hand_stress(strain, rate, 1000.0, YOUNG), 1e-3);
+    let too_long =
+        CUBE.replace("CONSTANTS=11", "CONSTANTS=23").replace("100000, 0.3", "1e5, 0.3\n0, 0, 0");
+    crate::mock::stops(&mut solver.command(&too_long, 1), &["at most 4 elasticity rows"]);
     crate::mock::stops(
         solver.command(CUBE, 1).env("FLOWSTRESS_MODEL", "/absent/a.flow"),
         &["/absent/a.flow"],

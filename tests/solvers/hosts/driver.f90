@@ -33,7 +33,7 @@ program driver
   implicit none
   type(material), allocatable :: materials(:)
   real(dp), allocatable :: increments(:, :), results(:, :, :)
-  logical :: is_trapping
+  logical(4) :: is_trapping
   integer :: count, constants, points, block, m, first, last, k
 
   read (*, *) count, points, block, components, states, steps, dt, first_temperature, warming
