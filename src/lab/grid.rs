@@ -129,12 +129,9 @@ fn find_separator(lines: &[(usize, &str)]) -> u8 {
         .map_or(b',', |best| best.0)
 }
 
-/// A bit for each of up to 64 bytes that ends a cell. Cells are too short for a search each.
-fn cell_ends(block: &[u8], separator: u8) -> u64 {
-    let mut is_end = [0u8; 64];
-    for (is_end, &byte) in is_end.iter_mut().zip(block) {
-        *is_end = u8::from(byte == separator) | u8::from(byte == b'\n');
-    }
+/// A bit for each byte that ends a cell. Cells are too short for a search each.
+fn cell_ends(block: &[u8; 64], separator: u8) -> u64 {
+    let is_end = block.map(|byte| u8::from(byte == separator) | u8::from(byte == b'\n'));
     // The product gathers the low bits of eight bytes in its top byte.
     let gather =
         |bytes: &[u8; 8]| u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
@@ -217,6 +214,37 @@ impl<'a> Grid<'a> {
         Error::at_line(self.path, self.line_at(place), self.in_sheet(problem.into()))
     }
 
+    /// Without quotes the cells are slices of the text, which saves copying each.
+    fn for_each_plain_row(
+        &self,
+        start: usize,
+        mut visit: impl FnMut(usize, &[&str]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let body = &self.text[start..];
+        let (blocks, rest) = body.as_bytes().as_chunks();
+        // The end of the text ends a line too.
+        let mut last = [0; 64];
+        last[..rest.len()].copy_from_slice(rest);
+        last[rest.len()] = b'\n';
+        let (mut cells, mut line, mut first) = (Vec::new(), 0, 0);
+        for (index, block) in blocks.iter().chain([&last]).enumerate() {
+            let mut ends = cell_ends(block, self.separator);
+            while ends != 0 {
+                let within = ends.trailing_zeros() as usize;
+                let end = 64 * index + within;
+                if end > first || !self.is_spaced() {
+                    cells.push(&body[first..end]);
+                }
+                (first, ends) = (end + 1, ends & (ends - 1));
+                if block[within] == b'\n' {
+                    visit(start + std::mem::replace(&mut line, first), &cells)?;
+                    cells.clear();
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Calls `visit` with the place and the untrimmed cells of each row from `start` on.
     pub fn for_each_row(
         &self,
@@ -225,27 +253,7 @@ impl<'a> Grid<'a> {
     ) -> Result<(), Error> {
         let body = &self.text[start..];
         if memchr::memchr(b'"', body.as_bytes()).is_none() {
-            // Without quotes the cells are slices of the text, which saves copying each.
-            let (mut cells, mut line, mut first) = (Vec::new(), 0, 0);
-            let mut end_cell = |end: usize| {
-                if !self.is_spaced() || end > first {
-                    cells.push(&body[first..end]);
-                }
-                first = end + 1;
-                if body.as_bytes().get(end) != Some(&self.separator) {
-                    visit(start + std::mem::replace(&mut line, first), &cells)?;
-                    cells.clear();
-                }
-                Ok(())
-            };
-            for (index, block) in body.as_bytes().chunks(64).enumerate() {
-                let mut ends = cell_ends(block, self.separator);
-                while ends != 0 {
-                    end_cell(64 * index + ends.trailing_zeros() as usize)?;
-                    ends &= ends - 1;
-                }
-            }
-            return end_cell(body.len());
+            return self.for_each_plain_row(start, visit);
         }
         let (mut reader, mut record) = (reader(body, self.separator), StringRecord::new());
         while reader.read_record(&mut record).map_err(|cause| self.error(cause.to_string()))? {

@@ -15,7 +15,8 @@ use crate::{Result, files};
 /// The columns of tidy CSV, read and written.
 pub const TIDY_HEADER: [&str; 4] = ["temperature_C", "strain_rate_per_s", "strain", "stress_MPa"];
 /// The columns that keep a test's identity and history.
-const FURTHER_COLUMNS: &str = "test,measured_temperature_C,measured_rate_per_s,test_type,diameter_mm,height_mm,corrections,material";
+const FURTHER_COLUMNS: &str = "test,measured_temperature_C,measured_rate_per_s,test_type,\
+                               diameter_mm,height_mm,corrections,material";
 
 /// The queries of a file with the first three tidy columns: temperature, rate and strain.
 pub fn read_points(path: &Path) -> Result<Vec<[f64; 3]>> {
