@@ -33,7 +33,7 @@ impl Axis {
     /// With ticks at whole decades if `span` has a few.
     pub fn log(title: &'static str, span: Interval) -> Self {
         let decades = (span.max / span.min).log10();
-        let ticks = if decades > 1.5 { json!((decades / 6.0).ceil()) } else { json!("D2") };
+        let ticks = if decades > 1.5 { json!((decades / 5.0).ceil()) } else { json!("D2") };
         Self::linear(title).with(json!({"type": "log", "dtick": ticks, "tickformat": "~g"}))
     }
 

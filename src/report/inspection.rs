@@ -9,7 +9,7 @@ use super::figure::{Axis, Figure};
 use super::page::{facts, listed, page, table, tiles};
 use super::trace::{Shading, Trace};
 use crate::curves::{Condition, Curve, Dataset, Point};
-use crate::numeric::distinct;
+use crate::numeric::mean;
 use crate::prepare::Preparation;
 
 const LINE_POINTS: usize = 150;
@@ -41,7 +41,7 @@ pub(super) fn prepared_curves(curves: &[Curve], preparation: &Preparation) -> Fi
         let finished = Trace::line(thinned(&pairs(&curve.points), LINE_POINTS), colour);
         let finished = finished.with(dash).named(name).series("prepared");
         let raw = Trace::line(pairs(&curve.raw), colour)
-            .with(json!({"opacity": 0.45, "line": {"width": 0.8}}));
+            .with(json!({"opacity": 0.6, "line": {"width": 0.8}}));
         let raw = (!curve.raw.is_empty()).then(|| raw.beside(name).series("raw"));
         raw.into_iter().chain([finished]).collect()
     };
@@ -61,8 +61,7 @@ fn matrix(curves: &[Curve]) -> Figure {
     let peak = |curve: &Curve| curve.points.iter().map(|point| point.stress).fold(0.0, f64::max);
     let title = "Peak stress (MPa)";
     let shading = Shading::over(title, curves.iter().map(peak));
-    let mean_peak =
-        |cell: &[usize]| crate::numeric::mean(cell.iter().map(|&index| peak(&curves[index])));
+    let mean_peak = |cell: &[usize]| mean(cell.iter().map(|&index| peak(&curves[index])));
     let (height, panel) = matrix_panel(title, &conditions, (shading, 0), mean_peak);
     let caption = "Stress should rise with rate and fall with temperature. Blank cells were not tested; repeats are averaged.";
     Figure::new("matrix", "Test matrix", caption).row(height, [panel])
@@ -70,12 +69,11 @@ fn matrix(curves: &[Curve]) -> Figure {
 
 /// The page of the prepared `data` of the named material.
 pub fn inspection_page(material: &str, data: &Dataset, preparation: &Preparation) -> String {
-    let suspects = preparation.findings.iter().flat_map(|finding| &finding.curve);
     let counts = [
         (data.curves.len(), "tests"),
         (preparation.matrix.temperatures.len(), "temperatures"),
         (preparation.matrix.rates.len(), "strain rates"),
-        (distinct(suspects.map(|suspect| suspect.index as f64)).len(), "tests flagged"),
+        (preparation.findings.len(), "findings of the screening"),
     ];
     let opening = html! {
         (tiles(counts.map(|(count, what)| (count.to_string(), what.to_owned()))))

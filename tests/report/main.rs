@@ -72,6 +72,7 @@ fn a_models_page_draws_the_models_numbers_and_keeps_names_as_text() {
     );
     assert_eq!(seen["figures"]["space"]["slidersRedraw"].as_array().unwrap().len(), 3);
     assert_eq!(seen["figures"]["space"]["rotates"], true);
+    assert_eq!(seen["figures"]["space"]["prints"], true);
     let text = seen["text"].as_str().unwrap();
     assert_eq!(text.matches(HOSTILE).count(), 4, "{text}");
 

@@ -41,7 +41,7 @@ async function save(figure, kind, name) {
   await (await download).saveAs(join(folder, `${name}.${kind}`));
 }
 
-/** @type {Record<string, {slidersRedraw: boolean[], rotates?: boolean}>} */
+/** @type {Record<string, {slidersRedraw: boolean[], rotates?: boolean, prints?: boolean}>} */
 const figures = {};
 for (const figure of await page.locator("figure").all()) {
   const id = (await figure.getAttribute("id")) ?? "";
@@ -59,6 +59,9 @@ for (const figure of await page.locator("figure").all()) {
 
   const scene = figure.locator(".gl-container canvas");
   if ((await scene.count()) > 0) {
+    await page.emulateMedia({ media: "print" });
+    figures[id].prints = await figure.locator(".still").isVisible();
+    await page.emulateMedia({ media: "screen" });
     const before = await scene.screenshot();
     await scene.dragTo(scene, { sourcePosition: { x: 300, y: 200 }, targetPosition: { x: 450, y: 220 }, steps: 3, force: true });
     figures[id].rotates = !before.equals(await scene.screenshot());

@@ -73,6 +73,24 @@ function download(name, text) {
   link.click();
 }
 
+/**
+ * Browsers print a WebGL canvas blank, so a picture of it is kept ready for the printer.
+ * @param {HTMLElement} element
+ * @param {Plotly.PlotlyHTMLElement} plot
+ */
+async function keepStill(element, plot) {
+  const still = Object.assign(new Image(), { className: "still", alt: "" });
+  plot.before(still);
+  const { width = 0, height = 0 } = plot.layout;
+  const renew = async () => {
+    still.src = await Plotly.toImage(plot, { format: "svg", width, height });
+    await still.decode();
+  };
+  await renew();
+  element.addEventListener("change", renew);
+  plot.on("plotly_relayout", renew);
+}
+
 /** @param {HTMLElement} element */
 async function show(element) {
   /** @type {Figure} */
@@ -98,7 +116,8 @@ async function show(element) {
     const { width, height } = layout;
     void Plotly.downloadImage(area, { format: "svg", filename: element.id, width, height });
   });
-  await draw();
+  const drawn = await draw();
+  if ("scene" in layout) await keepStill(element, drawn);
 }
 
 await Promise.all([...document.querySelectorAll("figure")].map(show));

@@ -1,16 +1,17 @@
 //! The model by itself: its response space, its continuation beyond the data, and its maps.
 
+use ndarray::Array2;
 use serde_json::json;
 
 use crate::Result;
 use crate::fit::FittedModel;
 use crate::maps::{Maps, maps};
 use crate::model::Interval;
-use crate::numeric::{distinct, geometric, graded_strains, linear, significant};
+use crate::numeric::{distinct, geometric, graded_strains, linear, quantile, significant};
 use crate::report::axes::{
     RATE, STRAIN, STRESS, TEMPERATURE, rate_label, temperature_label, thinned,
 };
-use crate::report::colours::Colour;
+use crate::report::colours::{BLACK, Colour};
 use crate::report::figure::{Axis, Figure, Panel};
 use crate::report::trace::{Shading, Trace, matrix, numbers};
 
@@ -119,14 +120,10 @@ pub(super) fn beyond(FittedModel { model, law, record, .. }: &FittedModel) -> Fi
     };
 
     let strains = graded_strains(0.0, extent.strain.max.min(4.0 * tested.strain.max), LINE_POINTS);
-    let rates = Interval { min: tested.rate.min / 1e3, max: extent.rate.max };
+    let rates = Interval { min: tested.rate.min / 100.0, max: extent.rate.max };
     let all_temperatures = linear(extent.temperature.min, extent.temperature.max, LINE_POINTS);
-    let hot_to_cold = curve(
-        &all_temperatures,
-        &|temperature| [strain, rate, temperature],
-        crate::report::colours::BLACK,
-        "",
-    );
+    let hot_to_cold =
+        curve(&all_temperatures, &|temperature| [strain, rate, temperature], BLACK, "");
     let stresses = Axis::log(STRESS, Interval { min: 1.0, max: 10.0 });
     let panels = vec![
         Panel::new(
@@ -159,6 +156,16 @@ pub(super) fn beyond(FittedModel { model, law, record, .. }: &FittedModel) -> Fi
     Figure::new("beyond", "Beyond the data", caption).panels(panels)
 }
 
+/// Q and the instability criterion are unbounded near m = 0, so extremes do not set the scale.
+fn map_shading(title: &'static str, is_signed: bool, map: &Array2<f64>) -> Shading {
+    let mut values: Vec<f64> = map.iter().copied().filter(|value| value.is_finite()).collect();
+    if values.is_empty() {
+        values.push(0.0);
+    }
+    let usual = [0.02, 0.98].map(|share| quantile(values.iter().copied(), share));
+    Shading { is_signed, ..Shading::over(title, usual.into_iter().chain(is_signed.then_some(0.0))) }
+}
+
 /// The maps of m and Q, and Prasad's, opening at `strain`.
 pub(super) fn slopes(FittedModel { law, .. }: &FittedModel, strain: f64) -> Result<[Figure; 2]> {
     let tested = law.tested;
@@ -167,28 +174,20 @@ pub(super) fn slopes(FittedModel { law, .. }: &FittedModel, strain: f64) -> Resu
         distinct(others.map(|other| tested.strain.clamp(significant(other, 2))).chain([strain]));
     let start = strains.partition_point(|&other| other < strain);
     let all: Vec<Maps> = strains.iter().map(|&strain| maps(law, strain)).collect::<Result<_>>()?;
-    let panel = |title: &str,
-                 unit: &'static str,
-                 is_signed: bool,
-                 pick: fn(&Maps) -> &ndarray::Array2<f64>| {
-        let step = |(maps, &strain): (&Maps, &f64)| {
-            let values = pick(maps).iter().copied().filter(|value| value.is_finite());
-            // Zero keeps a signed scale's two sides, and gives an empty map a scale.
-            let zero = (is_signed || values.clone().next().is_none()).then_some(0.0);
-            // Near m = 0 the criterion is unbounded; beyond 1 only its sign matters.
-            let shown = values
-                .chain(zero)
-                .map(|value| if is_signed { value.clamp(-1.0, 1.0) } else { value });
-            let shading = Shading { is_signed, ..Shading::over(unit, shown) };
-            let z = pick(maps).rows().into_iter().map(|row| numbers(row.iter().copied())).collect();
-            Trace::contour(&maps.temperatures, &maps.rates, z, shading)
-                .with_colour_bar()
-                .at(STRAIN, strain)
+    let panel =
+        |title: &str, unit: &'static str, is_signed: bool, pick: fn(&Maps) -> &Array2<f64>| {
+            let step = |(maps, &strain): (&Maps, &f64)| {
+                let shading = map_shading(unit, is_signed, pick(maps));
+                let z =
+                    pick(maps).rows().into_iter().map(|row| numbers(row.iter().copied())).collect();
+                Trace::contour(&maps.temperatures, &maps.rates, z, shading)
+                    .with_colour_bar()
+                    .at(STRAIN, strain)
+            };
+            let axes = [Axis::linear(TEMPERATURE), Axis::log(RATE, tested.rate)];
+            Panel::new(title, axes)
+                .with([Trace::moving(0, all.iter().zip(&strains).map(step).collect())])
         };
-        let axes = [Axis::linear(TEMPERATURE), Axis::log(RATE, tested.rate)];
-        Panel::new(title, axes)
-            .with([Trace::moving(0, all.iter().zip(&strains).map(step).collect())])
-    };
     let mut prasad = vec![panel("Efficiency of dissipation", "η = 2m / (m + 1)", false, |maps| {
         &maps.efficiency
     })];
