@@ -15,6 +15,10 @@ pub mod volume;
 
 pub use model::Model;
 
+#[cfg(all(doctest, feature = "tool"))]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;
+
 #[cfg(feature = "tool")]
 pub mod constants;
 #[cfg(feature = "tool")]

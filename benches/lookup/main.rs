@@ -3,6 +3,7 @@
 //!     cargo bench --bench lookup [-- MODEL.flow]
 #![allow(unsafe_code)]
 
+mod entry_points;
 mod rivals;
 #[path = "../support/mod.rs"]
 mod support;
@@ -133,4 +134,5 @@ fn main() {
             );
         }
     }
+    entry_points::time(&orders[1].1, &handle);
 }

@@ -64,9 +64,13 @@ impl Fit {
         fitted.save(&self.output)?;
         output::notes(&fitted.record.notes);
         output::summary(&Summary::of(&fitted), self.json)?;
-        let model = self.output.display();
+        let model = self.output.display().to_string();
+        // Double quotes keep a name whole in Windows' shells too.
+        let word = if model.contains(' ') { format!("\"{model}\"") } else { model.clone() };
         output::note(format_args!(
-            "Wrote {model}. Next: flowstress export {model} --format deform -o material.key"
+            "Wrote {model}. Next, look at it and give it to a solver:\n  \
+             flowstress report {word} -o report.html\n  \
+             flowstress export {word} --format deform -o material.key"
         ));
         Ok(())
     }

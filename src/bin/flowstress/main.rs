@@ -25,7 +25,11 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 ///
 /// Units are MPa, degrees Celsius and 1/s; strain is equivalent plastic strain.
 #[derive(Parser)]
-#[command(version, max_term_width = 100)]
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "Example:\n  flowstress fit gleeble/ -o steel.flow\n  flowstress report steel.flow -o report.html\n  flowstress export steel.flow --format deform -o steel.key"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -33,16 +37,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Inspect(Box<inspect::Inspect>),
     Fit(Box<fit::Fit>),
-    Compare(Box<compare::Compare>),
-    Constants(Box<constants::PrintConstants>),
     Info(model_commands::Info),
-    Eval(eval::Eval),
+    Report(report::Report),
     Export(Box<export::Export>),
+    Eval(eval::Eval),
     Simulate(Box<simulate::Simulate>),
     Verify(Box<verify::Verify>),
-    Inspect(Box<inspect::Inspect>),
-    Report(report::Report),
+    Compare(Box<compare::Compare>),
+    Constants(Box<constants::PrintConstants>),
     Tabulate(model_commands::Tabulate),
     Share(model_commands::Share),
     /// Print a script that completes commands and options in a shell
