@@ -9,6 +9,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
 
+use flowstress::prepare::friction_hill;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -70,6 +71,7 @@ fn machine_record(
     let mut text = format!(
         "{LABEL}# Diameter (mm): 8\n# Height (mm): 12\nTime (s),Stroke (mm),Force (kN),TC1 (C)\n"
     );
+    let hill = friction_hill(0.2, 8.0 / 12.0);
     let specimen = 1.0 + SPECIMEN_SCATTER * normal();
     let (mut stress, mut plastic, mut warming) = (0.0, 0.0_f64, 0.0);
     for thousandths in (0..60).step_by(2).chain((60..=800).step_by(8)) {
@@ -80,9 +82,8 @@ fn machine_record(
         let flowed = strain - stress / LOADING_SLOPE - plastic;
         plastic += flowed;
         warming += 0.9 * stress * flowed / HEAT_CAPACITY - COOLING * warming * step / rate;
-        let friction_hill = 1.0 + 0.2 * 8.0 / 12.0 * (1.5 * strain).exp() / 27f64.sqrt();
-        let area = std::f64::consts::PI * 16.0 * strain.exp();
-        let force = stress * friction_hill * area * (1.0 + READING_NOISE * normal()) / 1e3;
+        let area = std::f64::consts::PI * 16.0 * plastic.exp();
+        let force = stress * hill(plastic) * area * (1.0 + READING_NOISE * normal()) / 1e3;
         let (time, stroke) = (strain / rate, 12.0 * (1.0 - (-strain).exp()));
         writeln!(text, "{time:.4},{stroke:.4},{force:.3},{:.1}", temperature + warming)?;
     }

@@ -89,7 +89,7 @@ impl Panel {
     }
 
     /// One unit is as long on both axes.
-    pub fn to_scale(self) -> Self {
+    pub fn undistorted(self) -> Self {
         Self { is_to_scale: true, ..self }
     }
 

@@ -51,5 +51,5 @@ pub(super) fn section(
         let reach = 1.06 * Interval::around(mesh.nodes.iter().map(|node| node[axis])).max;
         Axis::linear(title).with(json!({"showgrid": false, "range": [-reach, reach]}))
     });
-    Panel::new(title, axes).with([grid, contours]).to_scale()
+    Panel::new(title, axes).with([grid, contours]).undistorted()
 }

@@ -19,6 +19,9 @@ const LINE_POINTS: usize = 60;
 const MOST_DOTS: usize = 3000;
 const BINS: f64 = 60.0;
 
+/// A name, a colour, and pairs of measured and predicted stress.
+type PairSet = (&'static str, Colour, Vec<(f64, f64)>);
+
 /// Measured and predicted curves. A copy for sharing has the predictions alone.
 pub(super) fn curves(FittedModel { model, law, curves, .. }: &FittedModel) -> Figure {
     let mut conditions: Vec<Condition> = curves.iter().map(Curve::condition).collect();
@@ -70,7 +73,7 @@ pub(super) fn curves(FittedModel { model, law, curves, .. }: &FittedModel) -> Fi
 pub(super) fn scatter(FittedModel { model, record, curves, .. }: &FittedModel) -> Option<Figure> {
     let held_out =
         record.held_out_curves.iter().flat_map(|curve| curve.pairs.iter().copied()).collect();
-    let mut sets: Vec<(&str, Colour, Vec<(f64, f64)>)> = vec![
+    let mut sets: Vec<PairSet> = vec![
         ("Held out", VERMILION, held_out),
         ("Trained", BLUE, crate::fit::compared(model, curves)),
     ];
@@ -87,7 +90,7 @@ pub(super) fn scatter(FittedModel { model, record, curves, .. }: &FittedModel) -
         [Axis::from_zero("Measured stress (MPa)"), Axis::from_zero("Predicted stress (MPa)")];
     let parity = Panel::new("Predicted against measured", axes).with([diagonal]).with(dots);
 
-    let histogram = |(name, colour, pairs): &(&str, Colour, Vec<(f64, f64)>)| {
+    let histogram = |(name, colour, pairs): &PairSet| {
         let reach = quantile(pairs.iter().map(|pair| error(pair).abs()), 0.995).max(1e-3);
         let width = 2.0 * reach / BINS;
         let mut shares = vec![0.0; BINS as usize + 1];
