@@ -64,6 +64,13 @@ pub enum Stage {
     Finished,
 }
 
+impl Stage {
+    /// Whether the readings are known to be a machine's own.
+    pub(crate) fn is_record(self) -> bool {
+        matches!(self, Self::Stroke | Self::Recorded)
+    }
+}
+
 /// A cylinder's size in mm, and what shows its friction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

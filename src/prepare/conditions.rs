@@ -61,8 +61,8 @@ pub fn derive_rates(curve: &mut Curve) {
     let usual = quantile(paces.iter().copied(), 0.5);
     if usual > 0.0 {
         let rate = |pace: f64| 1.0 / pace.clamp(usual / RATE_SPREAD, usual * RATE_SPREAD);
-        let rate = clock.with_values(paces.into_iter().map(rate).collect()).interpolant();
-        curve.signals.rates = curve.points.iter().map(|point| rate(point.strain)).collect();
+        curve.signals.rates =
+            clock.with_values(paces.into_iter().map(rate).collect()).along(&curve.points).collect();
     }
 }
 
@@ -237,8 +237,7 @@ fn correct_one(
             factors[i]
         )));
     }
-    let factor = nodes.with_values(factors).interpolant();
-    curve.points.iter_mut().for_each(|point| point.stress *= factor(point.strain));
+    nodes.with_values(factors).apply(&mut curve.points, |stress, factor| stress * factor);
     Ok(())
 }
 

@@ -132,7 +132,7 @@ impl Loading {
             if curve.stage == Stage::Stroke { nominal(curve.test_type, point) } else { point }
         };
         let points: Vec<Point> = points[..count].iter().map(as_loaded).collect();
-        let is_record = curve.stage != Stage::Unstated;
+        let is_record = curve.stage.is_record();
         Some(Self {
             is_record,
             level: points.iter().map(|point| point.stress).reduce(f64::max)?,

@@ -62,23 +62,20 @@ fn along_strain(row: [f64; STRAINS.len()]) -> impl Fn(f64) -> f64 {
 
 /// Mean pressure over flow stress for this curve. The core of a barrel carries the load, and is
 /// strained and heated ahead of the whole: a softening metal reads low, and a hardening one high.
-fn excess(curve: &Curve, factor: f64, aspect: f64) -> impl Fn(f64) -> f64 + use<> {
+fn excess(curve: &Curve, factor: f64, aspect: f64) -> Option<Trace> {
     let hill = friction_hill(factor, aspect);
     let lead = along_strain(row(&STRAIN_LEADS, 0.0, factor, aspect));
     let loaded = curve.points.iter().filter(|point| point.stress > 0.0);
-    let pressures =
-        Trace::new(loaded.map(|point| (point.strain, point.stress)), Scale::Logarithmic);
-    let span = Interval::around(pressures.strains.iter().copied());
-    let gain = (pressures.len() > 1).then(|| {
-        let pressure = pressures.smoothed(|_| SLOPE_REACH).interpolant();
-        let gain_at = |&strain: &f64| {
-            let [a, b] = [-SLOPE_REACH, SLOPE_REACH].map(|step| span.clamp(strain + step));
-            let slope = (pressure(b) / hill(b) / (pressure(a) / hill(a))).ln() / (b - a);
-            (lead(strain) * slope.clamp(-STEEPEST, STEEPEST)).exp()
-        };
-        pressures.with_values(pressures.strains.iter().map(gain_at).collect()).interpolant()
-    });
-    move |strain| hill(strain) * gain.as_ref().map_or(1.0, |gain| gain(strain))
+    let pressures = Trace::new(loaded.map(|point| (point.strain, point.stress)), Scale::Linear);
+    let span = Interval { min: *pressures.strains.first()?, max: *pressures.strains.last()? };
+    let pressure = pressures.smoothed(|_| SLOPE_REACH).interpolant();
+    let excess_at = |&strain: &f64| {
+        let [a, b] = [-SLOPE_REACH, SLOPE_REACH].map(|step| span.clamp(strain + step));
+        let slope = (pressure(b) / hill(b) / (pressure(a) / hill(a))).ln() / (b - a);
+        let slope = if b > a { slope.clamp(-STEEPEST, STEEPEST) } else { 0.0 };
+        hill(strain) * (lead(strain) * slope).exp()
+    };
+    Some(pressures.with_values(pressures.strains.iter().map(excess_at).collect()))
 }
 
 /// The widest diameter over that of a straight cylinder, less 1.
@@ -159,8 +156,9 @@ pub fn remove(curve: &mut Curve, common: Option<f64>) -> Result<Option<Origin>> 
         (0.0..=1.0).contains(&factor),
         "the test at {label} has a friction factor of {factor}; give it from 0 to 1"
     );
-    let excess = excess(curve, factor, diameter / height);
-    curve.points.iter_mut().for_each(|point| point.stress /= excess(point.strain));
+    if let Some(excess) = excess(curve, factor, diameter / height) {
+        excess.apply(&mut curve.points, |pressure, excess| pressure / excess);
+    }
     curve.corrections.friction = Some(factor);
     Ok(Some(origin))
 }

@@ -119,8 +119,7 @@ mod tests {
     use crate::numeric::linear;
 
     fn last_rise(rate: f64, thermal: Thermal) -> f64 {
-        let points =
-            linear(0.0, 0.8, 100).into_iter().map(|strain| Point { strain, stress: 200.0 });
+        let points = linear(0.0, 0.8, 40).into_iter().map(|strain| Point { strain, stress: 200.0 });
         warming(&Curve::new(900.0, rate, points.collect()), thermal).interpolant()(0.8)
     }
 
@@ -135,6 +134,7 @@ mod tests {
         assert_relative_eq!(last_rise(100.0, thermal), adiabatic, max_relative = 2e-3);
         let height = 12.0 * (-0.8f64).exp();
         let steady = 0.9 * 200.0 * 1e-4 * height / 2.0 * (1.0 / 5.0 + height / 150.0);
-        assert_relative_eq!(last_rise(1e-4, thermal), steady, max_relative = 5e-3);
+        // The last step has the height of its middle, which is 1 % more.
+        assert_relative_eq!(last_rise(1e-4, thermal), steady, max_relative = 0.015);
     }
 }

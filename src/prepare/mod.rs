@@ -127,8 +127,7 @@ fn finish(
             });
         }
         if settings.runs(Step::Smoothing) {
-            let is_raw =
-                done.elastic.is_some() || matches!(curve.stage, Stage::Recorded | Stage::Stroke);
+            let is_raw = done.elastic.is_some() || curve.stage.is_record();
             smoothing::Smoothed { noise: done.noise, ringing: done.ringing } =
                 smoothing::smooth(curve, is_raw);
         }

@@ -63,7 +63,14 @@ fn local_noise(trace: &Trace) -> Vec<f64> {
     let around = |i: usize| {
         quantile(window(&rough, i.saturating_sub(2), NOISE_POINTS), 0.5) / MEDIAN_DEVIATION
     };
-    (0..trace.len()).map(around).collect()
+    coarsely(trace.len(), around)
+}
+
+/// A value per point that varies slowly, so that one in `STRIDE` does for its neighbours.
+fn coarsely(count: usize, value: impl Fn(usize) -> f64) -> Vec<f64> {
+    const STRIDE: usize = 3;
+    let middles = (0..count).step_by(STRIDE).map(|first| (first + STRIDE / 2).min(count - 1));
+    middles.flat_map(|middle| [value(middle); STRIDE]).take(count).collect()
 }
 
 fn window(values: &[f64], centre: usize, reach: usize) -> impl Iterator<Item = f64> {
@@ -88,7 +95,7 @@ fn without_noise(trace: &Trace, noise: &[f64]) -> Trace {
         }
         chosen.ln()
     };
-    let chosen: Vec<f64> = (0..trace.len()).map(widest).collect();
+    let chosen = coarsely(trace.len(), widest);
     // The last window to pass is already a little biased.
     trace.smoothed(|i| 0.8 * mean(window(&chosen, i, WINDOW_POINTS)).exp())
 }
@@ -172,7 +179,6 @@ pub fn smooth(curve: &mut Curve, is_raw: bool) -> Smoothed {
         (Some(quiet), None) => quiet,
         (None, None) => return done,
     };
-    let stress = trace.interpolant();
-    curve.points.iter_mut().for_each(|point| point.stress = stress(point.strain));
+    trace.apply(&mut curve.points, |_, smooth| smooth);
     done
 }

@@ -6,13 +6,14 @@ use crate::numeric::mean;
 /// A tail lies within this last share of the strain.
 const LONGEST: f64 = 0.12;
 /// Flow softens by less than this in d ln stress / d strain, plus twice what it did just before.
-const STEEPEST_SOFTENING: f64 = 1.0;
+/// The second figure is for a machine's record, whose ram may come to rest gradually.
+const STEEPEST_SOFTENING: [f64; 2] = [1.0, 0.5];
 /// A tail loses this much in ln stress, and this many times the scatter before it.
 const LEAST_FALL: f64 = 0.03;
 const OVER_SCATTER: f64 = 5.0;
 
 /// The last reading of steady flow, if a tail follows it.
-fn last_flowing(points: &[Point]) -> Option<usize> {
+fn last_flowing(points: &[Point], is_record: bool) -> Option<usize> {
     let (first, last) = (points.first()?, points.last()?);
     let width = last.strain - first.strain;
     let [early, middle, late] = [3.0, 2.0, 1.0].map(|count| {
@@ -29,7 +30,7 @@ fn last_flowing(points: &[Point]) -> Option<usize> {
     };
     let (a, b) = (centre(&points[early..middle]), centre(&points[middle..late]));
     let trend = (b[1] / a[1]).ln() / (b[0] - a[0]);
-    let steepest = STEEPEST_SOFTENING - 2.0 * trend.min(0.0);
+    let steepest = STEEPEST_SOFTENING[usize::from(is_record)] - 2.0 * trend.min(0.0);
     let off_trend =
         |point: &Point| (point.stress / b[1] - 1.0 - trend * (point.strain - b[0])).abs();
     let scatter = mean(points[middle..late].iter().map(off_trend));
@@ -48,7 +49,7 @@ fn last_flowing(points: &[Point]) -> Option<usize> {
 /// Says how many readings went.
 pub fn cut(curve: &mut Curve) -> usize {
     let (count, loading) = (curve.points.len(), curve.loading());
-    let end = last_flowing(loading).map_or(loading.len(), |knee| knee + 1);
+    let end = last_flowing(loading, curve.stage.is_record()).map_or(loading.len(), |knee| knee + 1);
     curve.retain(|i| i < end);
     count - end
 }

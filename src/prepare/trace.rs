@@ -1,9 +1,11 @@
 //! A signal against strain, reduced to a few hundred means, and local parabolas through it.
 
+use crate::curves::Point;
 use crate::model::Interval;
-use crate::numeric::{CubicPlace, monotone_slopes};
+use crate::numeric::{CubicPlace, interval_of, monotone_slopes};
 
-const BINS: usize = 300;
+/// For a signal that changes slowly, and for a stress.
+const BINS: [usize; 2] = [100, 300];
 /// A parabola through fewer readings would smooth nothing.
 const LEAST_READINGS: usize = 5;
 /// Hardening is nearly a parabola in ln(strain + this), even at its steep start.
@@ -38,10 +40,13 @@ impl Trace {
     /// Averages pairs of strain and value in bins, which are narrower at small strains.
     pub fn new(pairs: impl Iterator<Item = (f64, f64)> + Clone, scale: Scale) -> Self {
         let span = Interval::around(pairs.clone().map(|pair| pair.0));
-        let mut bins = [[0.0; 3]; BINS];
+        let count = BINS[scale as usize];
+        let (mut bins, per_root) = (vec![[0.0; 3]; count + 1], count as f64 / span.width().sqrt());
         for (strain, value) in pairs {
-            let place = ((strain - span.min) / span.width()).sqrt() * BINS as f64;
-            let bin = &mut bins[(place as usize).min(BINS - 1)];
+            let place = (strain - span.min).sqrt() * per_root;
+            // A correction must reach the last reading, and a stress must not lean on its noise.
+            let is_alone = strain == span.max && matches!(scale, Scale::Linear);
+            let bin = &mut bins[if is_alone { count } else { (place as usize).min(count - 1) }];
             *bin = [bin[0] + strain, bin[1] + value, bin[2] + 1.0];
         }
         let filled = bins.iter().filter(|bin| bin[2] > 0.0);
@@ -71,27 +76,30 @@ impl Trace {
         if end < first + LEAST_READINGS {
             return None;
         }
-        let terms = (first..end).map(|i| {
-            let weight = (1.0 - ((self.strains[i] - here).abs() / reach).powi(3)).powi(3);
-            (weight, self.coordinates[i] - self.coordinates[centre], self.values[i])
-        });
-        let [m0, m1, m2, m3, m4] = terms.clone().fold([0.0; 5], |m, (w, x, _)| {
-            [m[0] + w, m[1] + w * x, m[2] + w * x * x, m[3] + w * x.powi(3), m[4] + w * x.powi(4)]
-        });
+        // Sums of powers of the coordinate, times the weight, its square, and weight × value.
+        let (mut moments, mut squared, mut sums) = ([0.0; 5], [0.0; 5], [0.0; 5]);
+        let per_reach = 1.0 / reach;
+        for i in first..end {
+            let distance = (self.strains[i] - here).abs() * per_reach;
+            let root = 1.0 - distance * distance * distance;
+            let (weight, x) = (root * root * root, self.coordinates[i] - self.coordinates[centre]);
+            for (k, power) in [1.0, x, x * x, x * x * x, x * x * x * x].into_iter().enumerate() {
+                moments[k] += weight * power;
+                squared[k] += weight * weight * power;
+                sums[k] += weight * self.values[i] * power;
+            }
+        }
+        let [m0, m1, m2, m3, m4] = moments;
         // The first two rows of the inverse of the moments, by cofactors.
         let for_value = [m2 * m4 - m3 * m3, m2 * m3 - m1 * m4, m1 * m3 - m2 * m2];
         let for_slope = [for_value[1], m0 * m4 - m2 * m2, m1 * m2 - m0 * m3];
-        let determinant = m0 * for_value[0] + m1 * for_value[1] + m2 * for_value[2];
-        let (mut value, mut slope, mut variance) = (0.0, 0.0, 0.0);
-        for (weight, x, y) in terms {
-            let [own, tilt] = [for_value, for_slope]
-                .map(|c| weight * (c[0] + x * (c[1] + x * c[2])) / determinant);
-            (value, slope, variance) = (value + own * y, slope + tilt * y, variance + own * own);
-        }
+        let dot = |a: [f64; 3], b: &[f64]| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+        let determinant = dot(for_value, &moments);
+        let variance = dot(for_value, &[0, 1, 2].map(|k| dot(for_value, &squared[k..])));
         (determinant > 1e-9 * m0 * m2 * m4).then(|| Estimate {
-            value,
-            slope,
-            noise_gain: variance.sqrt(),
+            value: dot(for_value, &sums) / determinant,
+            slope: dot(for_slope, &sums) / determinant,
+            noise_gain: variance.max(0.0).sqrt() / determinant,
         })
     }
 
@@ -113,6 +121,30 @@ impl Trace {
     pub fn interpolant(self) -> impl Fn(f64) -> f64 {
         let slopes = monotone_slopes(&self.strains, &self.values);
         move |strain| CubicPlace::new(&self.strains, strain).value(&self.values, &slopes)
+    }
+
+    /// That function at each reading, without a search while the strain stays in one interval.
+    pub fn along<'a>(&'a self, points: &'a [Point]) -> impl Iterator<Item = f64> + 'a {
+        let slopes = monotone_slopes(&self.strains, &self.values);
+        let mut interval = 0..self.len().min(2);
+        points.iter().map(move |&Point { strain, .. }| {
+            if strain < self.strains[interval.start] || strain > self.strains[interval.end - 1] {
+                let first = interval_of(&self.strains, strain);
+                interval = first..self.len().min(first + 2);
+            }
+            let [strains, values, slopes] =
+                [&self.strains, &self.values, &slopes].map(|series| &series[interval.clone()]);
+            CubicPlace::new(strains, strain).value(values, slopes)
+        })
+    }
+
+    /// Sets each reading's stress from its own and the signal's value there.
+    pub fn apply(&self, points: &mut [Point], stress: fn(f64, f64) -> f64) {
+        let values: Vec<f64> = self.along(points).collect();
+        points
+            .iter_mut()
+            .zip(values)
+            .for_each(|(point, value)| point.stress = stress(point.stress, value));
     }
 }
 

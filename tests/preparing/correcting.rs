@@ -94,7 +94,7 @@ fn a_heat_capacity_stands_in_for_the_thermocouple() {
     let (_, uncorrected) = prepared(curves.clone());
     let heating =
         uncorrected.not_applied.iter().find(|remark| remark.step == Step::Heating).unwrap();
-    assert!(heating.text.contains("900 C, 10 /s warms by about 31 degrees"), "{}", heating.text);
+    assert!(heating.text.contains("900 C, 10 /s warms by about 32 degrees"), "{}", heating.text);
     assert!(heating.text.contains("% too soft (--heat-capacity)") && uncorrected.holds_heating);
 
     let thermal = Some(Thermal { die_heat_transfer: 0.0, ..Thermal::new(4.0) });

@@ -66,6 +66,23 @@ fn a_dilatometers_thermocouple_is_trusted_at_every_rate() {
 }
 
 #[test]
+fn no_real_record_keeps_its_tail() {
+    for path in [
+        "lab/gleeble_csv_plane_strain",
+        "lab/gleeble_d01",
+        "lab/dil805_full_cycle",
+        "curves/al_psc_hyde.csv",
+    ] {
+        for curve in curves(path).map(|curves| prepared(curves).0).unwrap_or_default() {
+            let last = curve.points[curve.points.len() - 1];
+            let before =
+                curve.points.iter().find(|point| point.strain > 0.92 * last.strain).unwrap();
+            assert!(last.stress > 0.98 * before.stress, "{path}: {}", curve.label());
+        }
+    }
+}
+
+#[test]
 fn a_peak_that_a_swing_in_temperature_made_is_taken_out() {
     let Some(given) = curves("lab/dil805_deformation") else { return };
     let peak = |curves: &[Curve]| {
