@@ -27,7 +27,7 @@ fit_model() {
 # relative `tolerance` if that is set.
 check_lookup() {
     local answer
-    answer=$("$@" model.flow "${point[@]}" | awk 'NR == 2 { print $1 }')
+    answer=$("$@" model.flow "${point[@]}" | awk '$1 ~ /^[0-9]/ && !seen++ { print $1 }')
     awk -v a="$answer" -v b="$stress" -v tolerance="${tolerance:-1e-12}" \
         'BEGIN { exit !((a - b) ^ 2 <= (tolerance * b) ^ 2) }' ||
         fail "$* gave '$answer' MPa, and the tool $stress"
