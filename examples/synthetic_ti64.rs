@@ -9,9 +9,11 @@ use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
 
-use flowstress::prepare::friction_hill;
+use flowstress::simulation::{Drive, Friction, Heating, LoadPoint, SimulationSettings, simulate};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const LABEL: &str = "# SYNTHETIC curves that resemble Ti-6Al-4V: made by examples/synthetic_ti64.rs.\n\
                      # Nothing here was measured. Do not design with them.\n";
@@ -41,7 +43,7 @@ fn flow_stress(strain: f64, rate: f64, temperature: f64) -> f64 {
     peak * hardening * softening
 }
 
-fn tidy_curves(normal: &mut impl FnMut() -> f64) -> Result<String, std::fmt::Error> {
+fn tidy_curves(normal: &mut impl FnMut() -> f64) -> Result<String> {
     let mut text = format!("{LABEL}temperature_C,strain_rate_per_s,strain,stress_MPa\n");
     for temperature in (750..=1150).step_by(50).map(f64::from) {
         for rate in [0.01, 0.1, 1.0, 10.0] {
@@ -58,39 +60,41 @@ fn tidy_curves(normal: &mut impl FnMut() -> f64) -> Result<String, std::fmt::Err
     Ok(text)
 }
 
-/// An 8 x 12 mm cylinder in a springy machine, with friction factor 0.2 and deformation heating.
-fn machine_record(
-    temperature: f64,
-    rate: f64,
-    normal: &mut impl FnMut() -> f64,
-) -> Result<String, std::fmt::Error> {
-    // MPa of specimen and machine together; MJ/(m³ K); 1/s of heat loss to the dies.
-    const LOADING_SLOPE: f64 = 12_000.0;
-    const HEAT_CAPACITY: f64 = 3.1;
-    const COOLING: f64 = 0.3;
+/// A simulated 8 x 12 mm cylinder with friction factor 0.2 and deformation heating, as a springy
+/// machine records it.
+fn machine_record(temperature: f64, rate: f64, normal: &mut impl FnMut() -> f64) -> Result<String> {
+    // mm/N.
+    const COMPLIANCE: f64 = 1.5e-5;
+    const LOADING_READINGS: u32 = 15;
+    let specimen = 1.0 + SPECIMEN_SCATTER * normal();
+    let law = |strain: f64, rate: f64, temperature: f64| {
+        specimen * flow_stress(strain, rate + 1e-7, temperature)
+    };
+    let heating = Heating { conductivity: 25.0, die_heat_transfer: 5.0, ..Heating::adiabatic(3.1) };
+    let test = SimulationSettings {
+        friction: Friction::Shear(0.2),
+        heating: Some(heating),
+        strain_step: 0.007,
+        ..SimulationSettings::new(temperature, Drive::Rate(rate))
+    };
+    let hit = simulate(&law, &test)?.history;
+    let loading_time = COMPLIANCE * hit[0].load / (rate * test.specimen.height);
+    let loading = (0..LOADING_READINGS).map(|reading| {
+        let share = f64::from(reading) / f64::from(LOADING_READINGS);
+        LoadPoint { time: (share - 1.0) * loading_time, load: share * hit[0].load, ..hit[0] }
+    });
     let mut text = format!(
         "{LABEL}# Diameter (mm): 8\n# Height (mm): 12\nTime (s),Stroke (mm),Force (kN),TC1 (C)\n"
     );
-    let hill = friction_hill(0.2, 8.0 / 12.0);
-    let specimen = 1.0 + SPECIMEN_SCATTER * normal();
-    let (mut stress, mut plastic, mut warming) = (0.0, 0.0_f64, 0.0);
-    for thousandths in (0..60).step_by(2).chain((60..=800).step_by(8)) {
-        let strain = f64::from(thousandths) / 1000.0;
-        let step = (strain - stress / LOADING_SLOPE - plastic).max(0.0);
-        let flow = specimen * flow_stress(plastic, rate, temperature + warming);
-        stress = flow.min(stress + LOADING_SLOPE * step);
-        let flowed = strain - stress / LOADING_SLOPE - plastic;
-        plastic += flowed;
-        warming += 0.9 * stress * flowed / HEAT_CAPACITY - COOLING * warming * step / rate;
-        let area = std::f64::consts::PI * 16.0 * plastic.exp();
-        let force = stress * hill(plastic) * area * (1.0 + READING_NOISE * normal()) / 1e3;
-        let (time, stroke) = (strain / rate, 12.0 * (1.0 - (-strain).exp()));
-        writeln!(text, "{time:.4},{stroke:.4},{force:.3},{:.1}", temperature + warming)?;
+    for LoadPoint { time, stroke, load, surface_temperature, .. } in loading.chain(hit.clone()) {
+        let (time, stroke) = (time + loading_time, stroke + COMPLIANCE * load);
+        let force = load * (1.0 + READING_NOISE * normal()) / 1e3;
+        writeln!(text, "{time:.5},{stroke:.4},{force:.3},{surface_temperature:.1}")?;
     }
     Ok(text)
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Result<()> {
     let folder = PathBuf::from(std::env::args_os().nth(1).ok_or("name the folder to write to")?);
     let mut random = ChaCha8Rng::seed_from_u64(64);
     // Twelve uniform numbers sum to a nearly normal one.

@@ -1,9 +1,10 @@
 //! Reading users' files, and writing results so that a failure loses nothing.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
@@ -79,6 +80,22 @@ pub fn check_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
             output,
             "it is also an input, and would be lost; give the output another name",
         ));
+    }
+    Ok(())
+}
+
+/// As [`check_output`] for each. Also refuses two that would replace each other.
+pub fn check_outputs<'a>(
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+    inputs: &[impl AsRef<Path>],
+) -> Result<()> {
+    let mut targets = HashSet::new();
+    for output in outputs {
+        check_output(output, inputs)?;
+        let folder = output.parent().map(|folder| Path::new(".").join(folder).canonicalize().ok());
+        if !targets.insert((folder, output.file_name())) {
+            return Err(Error::in_file(output, "two results would go to it; name them apart"));
+        }
     }
     Ok(())
 }

@@ -54,6 +54,8 @@ pub mod table;
 #[cfg(feature = "tool")]
 pub mod tabulate;
 #[cfg(feature = "tool")]
+pub mod text;
+#[cfg(feature = "tool")]
 pub mod training;
 #[cfg(feature = "tool")]
 pub mod validation;

@@ -58,11 +58,6 @@ pub fn significant(x: f64, digits: usize) -> f64 {
     format!("{x:.*e}", digits - 1).parse().unwrap_or(x)
 }
 
-/// Such as "1 test" or "3 tests".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// The interval of ascending `knots` that holds `x`, or the end one nearest to it.
 pub fn interval_of(knots: &[f64], x: f64) -> usize {
     knots.partition_point(|&knot| knot <= x).min(knots.len() - 1).saturating_sub(1)

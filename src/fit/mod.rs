@@ -14,7 +14,7 @@ use crate::prepare::{Preparation, PrepareSettings, prepare_assuming};
 use crate::tabulate::{VolumeReport, VolumeSettings, tabulate};
 use crate::training::{Progress, TrainingSettings, tested_range, train};
 use crate::validation::{HoldOut, Prediction, Statistics, Validated, Validation, validate};
-pub use summary::{Row, Summary};
+pub use summary::Summary;
 
 /// Everything that decides a model, given its curves.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

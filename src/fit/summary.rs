@@ -9,12 +9,10 @@ use crate::law::{Condition, Core, Law, RateCorrection};
 use crate::model::{Material, Range};
 use crate::prepare::Preparation;
 use crate::tabulate::VolumeReport;
+use crate::text::{Row, labelled};
 use crate::training::Method;
 use crate::validation::{Fold, Score, Statistics, Validation};
 use serde::Serialize;
-
-/// A label, and the text beside it. An empty label continues the row above.
-pub type Row = (&'static str, String);
 
 /// What a model is and how good it is, as text or as JSON.
 #[derive(Serialize)]
@@ -243,6 +241,6 @@ fn statistics(label: &'static str, statistics: &Statistics) -> [Row; 2] {
 
 impl Display for Summary<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        self.rows().iter().try_for_each(|(label, text)| writeln!(out, "{label:<14}{text}"))
+        self.rows().iter().try_for_each(|(label, text)| writeln!(out, "{}", labelled(label, text)))
     }
 }

@@ -156,10 +156,6 @@ impl History {
     }
 }
 
-fn nominal(curve: &Curve) -> Condition {
-    Condition { temperature: curve.temperature, rate: curve.rate }
-}
-
 /// `None` if these tests and assumptions cannot show it, in which case they cannot be fitted either.
 fn fit_sensitivity(
     curves: &[Curve],
@@ -167,7 +163,7 @@ fn fit_sensitivity(
     assumptions: Assumptions,
 ) -> Option<Sensitivity> {
     let usable = curves.par_iter().zip(histories).filter_map(|(curve, history)| {
-        let nominal = nominal(curve);
+        let nominal = curve.condition();
         Some((SmoothCurve::new(curve)?, move |strain: f64| history.at(nominal, strain)))
     });
     let (smooth, conditions): (Vec<_>, Vec<_>) = usable.unzip();
@@ -188,7 +184,7 @@ fn correct_one(
     sensitivity: &Sensitivity,
     record: &mut TestRecord,
 ) -> Result<()> {
-    let nominal = nominal(curve);
+    let nominal = curve.condition();
     let shift = sensitivity.towards(nominal);
     let nodes = Trace::new(curve.points.iter().map(|point| (point.strain, 0.0)), Scale::Linear);
     let actual: Vec<Condition> =

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Step;
 use crate::model::Interval;
 use crate::screen::{Finding, Matrix};
+use crate::text::Row;
 
 /// A summary spells out this many findings of a kind, and names the tests of the rest.
 const SPELLED_OUT: usize = 4;
@@ -101,23 +102,20 @@ pub struct Preparation {
     pub holds_friction: bool,
 }
 
-fn labelled(
-    label: &'static str,
-    lines: Vec<String>,
-) -> impl Iterator<Item = (&'static str, String)> {
+fn under(label: &'static str, lines: Vec<String>) -> impl Iterator<Item = Row> {
     std::iter::once(label).chain(std::iter::repeat("")).zip(lines)
 }
 
 impl Preparation {
     /// Labelled lines on the matrix and the corrections, and on screening if it found nothing.
-    pub fn correction_rows(&self) -> Vec<(&'static str, String)> {
+    pub fn correction_rows(&self) -> Vec<Row> {
         let mut rows = vec![("Matrix", self.matrix.to_string())];
         let texts = |remarks: &[Remark]| remarks.iter().map(|remark| remark.text.clone()).collect();
         if self.applied.is_empty() {
             rows.push(("Corrections", "none: the curves were taken as they are".to_owned()));
         }
-        rows.extend(labelled("Corrections", texts(&self.applied)));
-        rows.extend(labelled("Not corrected", texts(&self.not_applied)));
+        rows.extend(under("Corrections", texts(&self.applied)));
+        rows.extend(under("Not corrected", texts(&self.not_applied)));
         if self.findings.is_empty() {
             rows.push(("Screening", "nothing found".to_owned()));
         }
@@ -125,7 +123,7 @@ impl Preparation {
     }
 
     /// Labelled lines for a summary. A line with an empty label continues the one before.
-    pub fn rows(&self) -> Vec<(&'static str, String)> {
+    pub fn rows(&self) -> Vec<Row> {
         let mut rows = self.correction_rows();
         for findings in self.findings.chunk_by(|a, b| a.kind.title() == b.kind.title()) {
             let (first, rest) = findings.split_at(findings.len().min(SPELLED_OUT));
@@ -145,7 +143,7 @@ impl Preparation {
                     names.join("; ")
                 ));
             }
-            rows.extend(labelled(findings[0].kind.title(), lines));
+            rows.extend(under(findings[0].kind.title(), lines));
         }
         rows
     }

@@ -5,8 +5,9 @@ use super::record::{Correction, Remark, TemperatureSource, TestRecord};
 use super::{PrepareSettings, Step, Thermal, friction, heating};
 use crate::curves::{Curve, TestType};
 use crate::model::Interval;
-use crate::numeric::{counted, quantile, significant};
+use crate::numeric::{quantile, significant};
 use crate::screen::Profile;
+use crate::text::counted;
 
 /// The friction factors of a well and a poorly lubricated hot test.
 const USUAL_FRICTION: [f64; 2] = [0.1, 0.3];

@@ -96,10 +96,7 @@ impl Sensitivity {
                 })
             };
         let test = |(curve, nodes): (&SmoothCurve, &Vec<Node>)| {
-            (
-                fitted.place(Condition { temperature: curve.temperature, rate: curve.rate }),
-                nodes.iter().map(residual).collect(),
-            )
+            (fitted.place(curve.condition()), nodes.iter().map(residual).collect())
         };
         fitted.tests = curves().zip(&nodes).map(test).collect();
         fitted

@@ -5,7 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::curves::{Condition, Curve};
-use crate::numeric::{counted, distinct};
+use crate::numeric::distinct;
+use crate::text::counted;
 
 const LISTED_HOLES: usize = 8;
 

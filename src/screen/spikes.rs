@@ -8,7 +8,8 @@ use rayon::prelude::*;
 use super::resolution::Resolution;
 use super::{Finding, FindingKind, percent};
 use crate::curves::{Curve, Point};
-use crate::numeric::{counted, quantile, significant};
+use crate::numeric::{quantile, significant};
+use crate::text::counted;
 
 /// A spike stands out of both neighbours by this much in ln stress. A curve of few readings may
 /// have a real peak in one of them, and needs the second figure.

@@ -1,8 +1,8 @@
 //! A simulation in labelled lines, as the command prints them and its report repeats them.
 
 use super::{Effort, Heating, Outside, Simulation, SimulationSettings, Summary};
-use crate::fit::Row;
 use crate::numeric::significant;
+use crate::text::Row;
 
 impl SimulationSettings {
     /// What test this is.

@@ -145,10 +145,7 @@ pub fn train(
 
 /// The distinct conditions of the curves, by temperature and then rate.
 pub fn conditions(curves: &[SmoothCurve]) -> Vec<Condition> {
-    let mut conditions: Vec<_> = curves
-        .iter()
-        .map(|curve| Condition { temperature: curve.temperature, rate: curve.rate })
-        .collect();
+    let mut conditions: Vec<_> = curves.iter().map(|curve| curve.condition()).collect();
     conditions
         .sort_by(|a, b| a.temperature.total_cmp(&b.temperature).then(a.rate.total_cmp(&b.rate)));
     conditions.dedup();

@@ -43,7 +43,7 @@ pub(super) fn predict(law: &Law, curves: &[SmoothCurve]) -> Vec<Prediction> {
         let span = curve.span_within(law.tested.strain)?;
         let strains = linear(span.min, span.max, POINTS_PER_CURVE);
         let predicted = law.planes(&strains, &[curve.rate])(curve.temperature);
-        let condition = Condition { temperature: curve.temperature, rate: curve.rate };
+        let condition = curve.condition();
         Some(Prediction {
             condition,
             pairs: curve.stresses(&strains).into_iter().zip(predicted).collect(),

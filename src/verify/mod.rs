@@ -81,7 +81,7 @@ pub fn measured_conditions(curves: &[Curve]) -> Vec<Condition> {
     let mut conditions: Vec<Condition> = Vec::new();
     for curve in curves {
         if !conditions.iter().any(|&known| shares(curve, known) == [true; 2]) {
-            conditions.push(Condition { temperature: curve.temperature, rate: curve.rate });
+            conditions.push(curve.condition());
         }
     }
     conditions

@@ -181,6 +181,7 @@ fn a_page_never_replaces_an_input() {
     let folder = Folder::with_model();
     folder.refuses("report model.flow -o model.flow", &["also an input"]);
     folder.refuses("compare curves.csv --report curves.csv", &["also an input"]);
+    folder.refuses("inspect curves.csv -o same --report ./same", &["two results"]);
     folder.refuses("report model.flow -o page.html --strain 3", &["--strain is 3", "0.8"]);
 }
 

@@ -8,6 +8,7 @@ use flowstress::fit::{FitSettings, Summary, fit, trusted_curves};
 use flowstress::model::Interval;
 use flowstress::prepare::prepare_assuming;
 use flowstress::tabulate::VolumeSettings;
+use flowstress::text::labelled;
 use flowstress::training::genetic::GeneticSettings;
 use flowstress::training::{Assumptions, Method, TrainingSettings};
 use flowstress::validation::HoldOut;
@@ -95,10 +96,7 @@ pub fn read_trusted(
     let trusted = trusted_curves(&data.curves, settings, &mut data.notes)?;
     output::notes(&data.notes);
     preparation.end_at(trusted.1.max);
-    preparation
-        .rows()
-        .iter()
-        .for_each(|(label, text)| output::note(format_args!("{label:<14}{text}")));
+    preparation.rows().iter().for_each(|(label, text)| output::note(labelled(label, text)));
     Ok(trusted)
 }
 

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use clap::Args;
 use flowstress::curves::{Dataset, Source};
 use flowstress::lab::{self, Survey, Test};
-use flowstress::numeric::{counted, significant};
+use flowstress::numeric::significant;
 use flowstress::prepare::{Preparation, prepare};
 use flowstress::report::inspection_page;
+use flowstress::text::counted;
 use flowstress::{Error, Result, files};
 use serde::Serialize;
 
@@ -44,9 +45,10 @@ pub struct Inspect {
 impl Inspect {
     pub fn run(self) -> Result<()> {
         let inputs = self.data.files()?;
-        for path in self.output.iter().chain(&self.write_manifest).chain(&self.report.page) {
-            files::check_output(path, &inputs)?;
-        }
+        files::check_outputs(
+            self.output.iter().chain(&self.write_manifest).chain(&self.report.page),
+            &inputs,
+        )?;
         let settings = self.data.prepare_settings()?;
         let Survey { data, tests, doubts, .. } = self.data.survey()?;
         if let Some(path) = &self.write_manifest {

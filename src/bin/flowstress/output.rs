@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::sync::Mutex;
 
+use flowstress::text::labelled;
 use flowstress::training::{Progress, Step};
 use flowstress::{Error, Result};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -65,5 +66,5 @@ pub fn with_progress<T>(work: impl FnOnce(Progress) -> T) -> T {
 
 /// One line of a summary: a label, and text in a column beside it.
 pub fn row(out: &mut std::fmt::Formatter, label: &str, text: impl Display) -> std::fmt::Result {
-    writeln!(out, "{label:<14}{text}")
+    writeln!(out, "{}", labelled(label, text))
 }

@@ -1,8 +1,7 @@
 //! `flowstress simulate`.
 
-use std::collections::HashSet;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 use flowstress::numeric::significant;
@@ -144,18 +143,10 @@ impl Simulate {
         let outputs: Vec<(&PathBuf, Writer)> =
             wanted.into_iter().filter_map(|(path, text)| Some((path.as_ref()?, text))).collect();
         let inputs: Vec<&PathBuf> = self.stroke.iter().chain([&self.model]).collect();
-        let mut targets = HashSet::new();
-        for path in outputs.iter().map(|output| output.0).chain(&self.report.page) {
-            files::check_output(path, &inputs)?;
-            let folder =
-                path.parent().map(|folder| Path::new(".").join(folder).canonicalize().ok());
-            if !targets.insert((folder, path.file_name())) {
-                let name = path.display();
-                return Err(Error::Request(format!(
-                    "two results would go to {name}; name them apart"
-                )));
-            }
-        }
+        files::check_outputs(
+            outputs.iter().map(|output| output.0).chain(&self.report.page),
+            &inputs,
+        )?;
         let settings = self.settings()?;
         let material = MaterialFile::open(&self.model, &self.key.selection())?;
         let simulation = simulate(material.flow_stress(), &settings)?;
