@@ -344,3 +344,27 @@ fn the_next_test_lies_in_the_gap_of_the_matrix() {
     );
     assert_eq!(fitted.record.next_test.unwrap().temperature, 1060.0);
 }
+
+/// Slow tests with longer toes look like a high rate sensitivity at yield.
+#[test]
+fn far_from_the_tests_the_yield_stress_keeps_its_share() {
+    let stress = |strain: f64, rate: f64, temperature| {
+        known_stress(strain, rate, temperature) * (rate / 10.0).powf(0.15 * (-strain / 0.015).exp())
+    };
+    let mut curves = curves_of(stress, &TEMPERATURES, &RATES);
+    for curve in &mut curves {
+        let first = flowstress::curves::Point {
+            strain: 0.002,
+            stress: stress(0.002, curve.rate, curve.temperature),
+        };
+        curve.points.insert(0, first);
+    }
+    let law =
+        fit_with(curves, &FitSettings { min_strain: Some(0.002), ..quick(Method::Hybrid) }).law;
+    let share = |rate, temperature| {
+        law.stress(0.002, rate, temperature) / law.stress(0.08, rate, temperature)
+    };
+    for temperature in [500.0, 1200.0, 1700.0] {
+        assert!(share(0.0, temperature) > 0.8 * share(0.01, 1200.0), "{temperature}");
+    }
+}

@@ -240,6 +240,8 @@ pub struct Dataset {
     pub sources: Vec<Source>,
     /// The material's name, if a file gave one.
     pub material_name: Option<String>,
+    /// Whether they are all a solver's own tables, which hold no friction or heating of a test.
+    pub is_from_solver: bool,
     /// What reading inferred or skipped.
     pub notes: Vec<String>,
 }

@@ -1,5 +1,7 @@
 //! A DEFORM table as curves, one per temperature and rate, taken as it is.
 
+use ndarray::Axis;
+
 use super::limits::impossible;
 use super::sources::Input;
 use super::vocabulary::Quantity::{self, Rate, Strain, Stress, Temperature};
@@ -9,6 +11,24 @@ use crate::deform::{KeyFile, Selection};
 use crate::table::Table;
 use crate::{Error, Result, files};
 
+/// Whether there were any: an outermost rate or temperature with exactly its neighbour's stresses.
+fn drop_guards(Table { axes, stresses }: &mut Table) -> bool {
+    let before = stresses.len();
+    for (nodes, axis) in [(1, Axis(1)), (2, Axis(0))] {
+        let (nodes, plane) = (&mut axes[nodes], |index: usize| stresses.index_axis(axis, index));
+        let count = nodes.len();
+        // Fewer nodes may be a table that is flat on purpose.
+        if count < 5 {
+            continue;
+        }
+        let kept = usize::from(plane(0) == plane(1))
+            ..count - usize::from(plane(count - 1) == plane(count - 2));
+        *nodes = nodes[kept.clone()].to_vec();
+        stresses.slice_axis_inplace(axis, kept.into());
+    }
+    stresses.len() < before
+}
+
 pub(super) fn read(input: &Input, selection: &Selection, survey: &mut Survey) -> Result<()> {
     let (Input { path, name, .. }, Survey { data, tests, .. }) = (input, survey);
     let bytes = files::read(path)?;
@@ -17,10 +37,17 @@ pub(super) fn read(input: &Input, selection: &Selection, survey: &mut Survey) ->
         data.notes.push(format!("{name}: left out: a copy of {}, which counts once", twin.file));
         return Ok(());
     }
+    data.is_from_solver |= data.curves.is_empty();
     data.sources.push(source);
     let file = KeyFile::parse(path, bytes)?;
     let material = file.material(selection)?;
-    let Table { axes: [strains, rates, temperatures], stresses } = file.record(material)?.table;
+    let mut table = file.record(material)?.table;
+    if drop_guards(&mut table) {
+        data.notes.push(format!(
+            "{name}: outermost nodes that only repeat their neighbours are guards against DEFORM's extrapolation, and are left out"
+        ));
+    }
+    let Table { axes: [strains, rates, temperatures], stresses } = table;
     let units = file.units(selection)?;
     let (stress_unit, temperature_unit) = units.units();
     let checked = |quantity: Quantity, name: &str, value: f64| match impossible(quantity, value) {

@@ -4,9 +4,13 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::arrhenius::Arrhenius;
+use crate::model::Range;
 
 /// How sharply stress levels off: stress^-p = sinh law^-p + ceiling^-p.
 const CEILING_POWER: i32 = 4;
+/// Before this strain, the constants hold what is left of each test's toe. Carried beyond the tests
+/// they would take the yield stress to nothing, so there it keeps its ratio to the stress here.
+const SETTLED_STRAIN: f64 = 0.08;
 /// Degrees below the transus over which the share of beta phase falls by the factor e.
 const ALPHA_APPROACH: f64 = 80.0;
 
@@ -38,11 +42,33 @@ pub struct Backbone {
     pub ceiling: f64,
     /// If the user gave one.
     pub transus: Option<Transus>,
+    /// The conditions that it was fitted to.
+    pub tested: Range,
 }
 
 impl Backbone {
     /// ln stress with the shape `[rates][strains]`.
     pub fn ln_stress_plane(&self, strains: &[f64], rates: &[f64], temperature: f64) -> Array2<f64> {
+        let mut plane = self.bounded(strains, rates, temperature);
+        let settled = self.tested.strain.clamp(SETTLED_STRAIN);
+        let near_temperature = self.tested.temperature.clamp(temperature);
+        let near_rates: Vec<f64> = rates.iter().map(|&rate| self.tested.rate.clamp(rate)).collect();
+        if near_temperature == temperature && near_rates == rates {
+            return plane;
+        }
+        let (columns, early): (Vec<usize>, Vec<f64>) =
+            strains.iter().enumerate().filter(|(_, strain)| **strain < settled).unzip();
+        let change = self.bounded(&[settled], rates, temperature)
+            - self.bounded(&[settled], &near_rates, near_temperature);
+        let carried = self.bounded(&early, &near_rates, near_temperature) + change;
+        for (column, carried) in columns.into_iter().zip(carried.columns()) {
+            plane.column_mut(column).assign(&carried);
+        }
+        plane
+    }
+
+    /// The sinh law with its transus, under its ceiling.
+    fn bounded(&self, strains: &[f64], rates: &[f64], temperature: f64) -> Array2<f64> {
         let gain =
             self.transus.map_or(0.0, |t| t.ln_gain * alpha_share(t.temperature, temperature));
         let (ln_ceiling, power) = (self.ceiling.ln(), f64::from(CEILING_POWER));

@@ -95,7 +95,7 @@ pub fn prepare_assuming(
     let preparation = Preparation {
         matrix: Matrix::of(curves),
         applied: remarks::applied(curves, &tests, settings),
-        not_applied: if settings.as_is {
+        not_applied: if settings.as_is || data.is_from_solver {
             Vec::new()
         } else {
             remarks::not_applied(curves, &tests, settings, lacks_sensitivity)

@@ -161,9 +161,12 @@ pub fn applied(
     remarks.list
 }
 
+/// No cylinder is compressed much further; a table that goes on was extended by hand.
+const LAST_ESTIMATED_STRAIN: f64 = 1.4;
+
 fn friction_estimate(tests: &[Test], count: &str) -> String {
     let end = |curve: &Curve| curve.loading().last().map_or(0.0, |point| point.strain);
-    let strain = quantile(tests.iter().map(|test| end(test.0)), 0.5);
+    let strain = quantile(tests.iter().map(|test| end(test.0)), 0.5).min(LAST_ESTIMATED_STRAIN);
     let aspect = quantile(tests.iter().map(|test| friction::aspect(test.0)), 0.5);
     let [low, high] = USUAL_FRICTION;
     let excess = range(

@@ -9,7 +9,7 @@ use super::{Assumptions, SPECIMEN_SCATTER};
 use crate::curves::Sample;
 use crate::law::arrhenius::{Arrhenius, TERMS, coldness, ln_asinh_exp, series, strain_basis};
 use crate::law::backbone::{Backbone, Transus, alpha_share, without_ceiling};
-use crate::model::Interval;
+use crate::model::{Interval, Range};
 use crate::numeric::mean;
 use crate::units::ABSOLUTE_ZERO;
 
@@ -110,7 +110,7 @@ pub fn fit_arrhenius(
 pub(super) fn fit_backbone(
     samples: &[Sample],
     curve_count: usize,
-    strains: Interval,
+    tested: Range,
     assumptions: Assumptions,
     transus: Option<f64>,
 ) -> Backbone {
@@ -122,12 +122,13 @@ pub(super) fn fit_backbone(
         .iter()
         .map(|&s| Sample { stress: without_ceiling(s.stress, ceiling), ..s })
         .collect();
-    let (sinh, transus) = fit_with_transus(&unbounded, curve_count, strains, assumptions, transus);
+    let (sinh, transus) =
+        fit_with_transus(&unbounded, curve_count, tested.strain, assumptions, transus);
     let transus = transus.map(|fitted| {
         let is_measured = samples.iter().any(|sample| sample.temperature < fitted.temperature);
         if is_measured { fitted } else { typical_transus(&sinh, samples, fitted.temperature) }
     });
-    Backbone { sinh, ceiling, transus }
+    Backbone { sinh, ceiling, transus, tested }
 }
 
 /// With no test below the transus: the gain that raises the law's energy there to the usual one.

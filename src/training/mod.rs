@@ -69,7 +69,7 @@ pub fn train(
     assumptions.check(curves)?;
     let samples = training_samples(curves, strains);
     let backbone =
-        arrhenius::fit_backbone(&samples, curves.len(), strains, assumptions, settings.transus);
+        arrhenius::fit_backbone(&samples, curves.len(), tested, assumptions, settings.transus);
     let conditions = conditions(curves);
     let kernel = Kernel::new(&backbone, &conditions);
 
