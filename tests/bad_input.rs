@@ -112,3 +112,15 @@ fn compression_may_be_negative_and_repeats_stay_apart() {
     repeated.insert(1, repeat);
     assert!(read(tidy_csv(&repeated)) == repeated);
 }
+
+#[test]
+fn a_spreadsheets_error_in_the_first_column_is_no_comment() {
+    let folder = Folder::with_model();
+    for error in ["#DIV/0!", "#NAME?", "#WERT!"] {
+        let mut lines: Vec<String> = folder.text("curves.csv").lines().map(String::from).collect();
+        lines[3] = lines[3].replacen("900", error, 1);
+        folder.write("bad.csv", lines.join("\n"));
+        folder.refuses("fit bad.csv -o out.flow", &["line 4", error]);
+        folder.refuses("eval model.flow --points bad.csv", &["line 4", error]);
+    }
+}

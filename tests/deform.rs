@@ -380,6 +380,7 @@ fn a_table_is_data_in_its_own_units() {
     folder.refuses("fit bare.key -o k.flow", &["no UNIT line", "--units"]);
     let summary = folder.json("fit bare.key -o k.flow --units si --method arrhenius");
     assert_eq!(summary["curves"], 6);
+    assert_eq!(summary["preparation"]["not_applied"], serde_json::json!([]));
     folder.write("deck.key", deck());
     folder.refuses("fit deck.key -o k.flow", &["--material"]);
     folder.refuses("fit deck.key -o k.flow --material 3", &["line 7", "type 1"]);
@@ -423,4 +424,15 @@ fn names_and_notes_stay_text_in_keyword_and_csv_files() {
         assert_relative_eq!(stress, fitted.model.volume.stress(*e, *r, *t), max_relative = 1e-6);
     }
     assert!(rows.len() > 1000);
+}
+
+#[test]
+fn guard_nodes_are_not_read_as_tests() {
+    let folder = Folder::with_model();
+    let nodes = folder
+        .json("export model.flow --format deform -o table.key --max-rates 7 --max-temperatures 7")
+        ["nodes"]
+        .clone();
+    let inner = |axis: usize| nodes[axis].as_u64().unwrap() - 2;
+    assert_eq!(folder.json("inspect table.key")["curves"], inner(1) * inner(2));
 }

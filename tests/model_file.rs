@@ -5,6 +5,7 @@ mod support;
 use flowstress::Model;
 use flowstress::fit::FittedModel;
 use flowstress::model::Refusal;
+use serde_json::Value;
 use support::{Folder, known_model};
 
 fn refusal(folder: &Folder, bytes: &[u8]) -> Refusal {
@@ -126,4 +127,50 @@ fn saving_replaces_the_file_in_one_step() {
     assert_eq!(seen, "the earlier model");
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1);
     assert!(Model::open(&path).is_ok());
+}
+
+/// Each file of tests/released/ was written by a release, with what `eval` then printed beside it.
+/// Never write them again: add a folder for a new format.
+#[test]
+fn released_files_open_whole_and_give_the_stresses_that_they_gave() {
+    let files = glob::glob(support::repository().join("tests/released/*/*.flow").to_str().unwrap());
+    let files: Vec<_> = files.unwrap().map(Result::unwrap).collect();
+    assert!(files.len() >= flowstress::training::Method::all().len());
+    for path in files {
+        let folder = Folder::new();
+        let saved_again = folder.write("again.flow", FittedModel::open(&path).unwrap().to_bytes());
+        let parts = ["law", "record", "curves", "readings"];
+        let [old, new] =
+            [&path, &saved_again].map(|path| Model::open_with_attachments(path, &parts).unwrap().1);
+        assert!(old["readings"] == new["readings"], "{path:?}");
+        for part in &parts[..3] {
+            let [old, new] =
+                [&old, &new].map(|parts| serde_json::from_slice(&parts[*part]).unwrap());
+            assert!(is_kept(&old, &new), "{path:?}: {part}");
+        }
+        for (ending, options) in [("volume.csv", ""), ("law.csv", "--law")] {
+            let then = std::fs::read_to_string(path.with_extension(ending)).unwrap();
+            folder.write("then.csv", &then);
+            let now = folder.run(&format!("eval again.flow --points then.csv {options}"));
+            assert_eq!(then.lines().count(), now.lines().count());
+            for (then, now) in then.lines().zip(now.lines()).skip(1) {
+                for (then, now) in then.split(',').zip(now.split(',')) {
+                    let [then, now] = [then, now].map(|number| number.parse::<f64>().unwrap());
+                    // The law's derivatives are differences, whose rounding depends on the machine.
+                    approx::assert_relative_eq!(then, now, max_relative = 1e-4, epsilon = 1e-6);
+                }
+            }
+        }
+    }
+}
+
+/// Whether `new` has all that `old` has.
+fn is_kept(old: &Value, new: &Value) -> bool {
+    match (old, new) {
+        (Value::Object(old), _) => old.iter().all(|(key, old)| is_kept(old, &new[key])),
+        (Value::Array(old), Value::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_kept(old, new))
+        }
+        _ => old == new,
+    }
 }

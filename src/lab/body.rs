@@ -11,7 +11,7 @@ use super::number::{DecimalMarks, number};
 use crate::Result;
 
 /// Cells that mean "no reading" in a column that may have gaps.
-const GAPS: [&str; 7] = ["-", "--", "—", "na", "n/a", "nan", "#n/a"];
+const GAPS: [&str; 8] = ["-", "--", "—", "na", "n/a", "nan", "#n/a", "#nv"];
 
 /// A column of numbers to read.
 #[derive(Clone)]
@@ -41,6 +41,14 @@ pub struct Body {
     pub interruptions: Vec<Interruption>,
 }
 
+/// Whether a row's first cell makes it a comment. A spreadsheet's errors (`#DIV/0!`, `#NAME?`,
+/// `#N/A`, in any of its languages) start alike, but stand where a reading should.
+pub fn is_comment(cell: &str) -> bool {
+    let is_error =
+        !cell.contains(' ') && cell.ends_with(['!', '?']) || ["#N/A", "#NV"].contains(&cell);
+    cell.starts_with('#') && !is_error
+}
+
 fn trimmed<'a>(cells: &[&'a str], column: usize) -> &'a str {
     cells.get(column).map_or("", |cell| cell.trim_ascii())
 }
@@ -61,7 +69,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn add_row(&mut self, place: usize, cells: &[&str]) -> Result<()> {
         let first = if self.labels.contains(&0) { "" } else { trimmed(cells, 0) };
-        if first.starts_with('#') && first != "#N/A" {
+        if is_comment(first) {
             return self.add_words(place, cells);
         }
         let unreadable = self.parse(place, cells)?;

@@ -6,7 +6,6 @@ use super::body::{Body, Wanted};
 use super::facts::scale;
 use super::grid::{Grid, shown};
 use super::layout::{Header, headers};
-use super::number::number;
 use super::vocabulary::Quantity;
 use crate::{Result, files};
 
@@ -42,17 +41,6 @@ pub fn read_stroke(path: &Path) -> Result<[Vec<f64>; 2]> {
     let body = Body::read(&grid, header.body, header.names.len(), &wanted, &[])?;
     for (values, column) in body.numbers.iter().zip(&wanted) {
         body.require_filled(&grid, values, &column.name)?;
-    }
-    // A spreadsheet's `#DIV/0!` looks like a comment, but its row is a reading.
-    let is_reading = |cells: &[String]| {
-        wanted.iter().any(|at| cells.get(at.column).is_some_and(|cell| number(cell).is_some()))
-    };
-    if let Some(row) = body.interruptions.iter().find(|row| is_reading(&row.cells)) {
-        let problem = format!(
-            "`{}` is not a reading; correct or remove the row",
-            shown(&row.cells.join(" "))
-        );
-        return Err(grid.error_at(row.place, problem));
     }
     let times = &body.numbers[0];
     if let Some(row) = (1..times.len()).find(|&row| times[row] < times[row - 1]) {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use super::body::{Body, Wanted};
+use super::body::{Body, Wanted, is_comment};
 use super::facts::{Degrees, scale};
 use super::grid::{Grid, shown};
 use super::layout::{Header, headers};
@@ -64,7 +64,7 @@ pub fn read_points(path: &Path) -> Result<Vec<[f64; 3]>> {
     // Answers come in the order of the queries, so none may be skipped.
     let names = &grid.head[header.row].cells;
     if let Some(row) =
-        body.interruptions.iter().find(|row| !row.cells[0].starts_with('#') && row.cells != *names)
+        body.interruptions.iter().find(|row| !is_comment(&row.cells[0]) && row.cells != *names)
     {
         return Err(grid.error_at(
             row.place,

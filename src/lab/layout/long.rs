@@ -9,7 +9,7 @@ use super::rows::{SEATING_STRAIN, Series, keep_loaded, split_repeats};
 use super::{Context, Header};
 use crate::Result;
 use crate::curves::TestType;
-use crate::lab::body::{Body, Wanted};
+use crate::lab::body::{Body, Wanted, is_comment};
 use crate::lab::draft::Draft;
 use crate::lab::facts::{Degrees, Facts, Key, cell_text};
 use crate::lab::grid::shown;
@@ -89,7 +89,7 @@ fn blocks(
             blocks.push((between[0].row, inherited));
         } else if repeats.is_empty() {
             skipped = skipped
-                .or(words.iter().find(|row| !row.cells[0].starts_with('#')).map(|row| row.place));
+                .or(words.iter().find(|row| !is_comment(&row.cells[0])).map(|row| row.place));
         }
     }
     if let Some(place) = skipped {
