@@ -41,12 +41,26 @@ pub struct Body {
     pub interruptions: Vec<Interruption>,
 }
 
-/// Whether a row's first cell makes it a comment. A spreadsheet's errors (`#DIV/0!`, `#NAME?`,
-/// `#N/A`, in any of its languages) start alike, but stand where a reading should.
+/// Whether a cell is a spreadsheet's error: `#DIV/0!`, `#NAME?` or `#N/A`, in any of its languages.
+fn is_error(cell: &str) -> bool {
+    let is_not_available = cell.chars().count() == 4 && cell.contains('/');
+    cell.starts_with('#')
+        && !cell.contains(' ')
+        && (cell.ends_with(['!', '?']) || is_not_available || cell.eq_ignore_ascii_case("#NV"))
+}
+
+/// Whether a row's first cell makes it a comment. An error starts alike, but stands for a reading.
 pub fn is_comment(cell: &str) -> bool {
-    let is_error =
-        !cell.contains(' ') && cell.ends_with(['!', '?']) || ["#N/A", "#NV"].contains(&cell);
-    cell.starts_with('#') && !is_error
+    cell.starts_with('#') && !is_error(cell)
+}
+
+impl Interruption {
+    /// Whether a spreadsheet failed to work out its readings, or to show them (`####`).
+    pub fn holds_errors(&self) -> bool {
+        let is_overflow = |cell: &&String| cell.len() > 2 && cell.bytes().all(|byte| byte == b'#');
+        self.cells.iter().filter(is_overflow).count() > 1
+            || self.cells.iter().any(|cell| is_error(cell) || cell.starts_with("Err:"))
+    }
 }
 
 fn trimmed<'a>(cells: &[&'a str], column: usize) -> &'a str {
@@ -145,7 +159,8 @@ impl Reader<'_> {
             let problem = "too many rows hold words; check the separator and the decimal mark";
             return Err(self.grid.error_at(place, problem));
         }
-        if cells.iter().any(|cell| cell.contains(char::is_alphanumeric)) {
+        let has_words = cells.iter().any(|cell| cell.contains(char::is_alphanumeric));
+        if has_words || cells.iter().filter(|cell| cell.starts_with("###")).count() > 1 {
             let cells = cells.iter().map(|cell| cell.trim().to_owned()).collect();
             interruptions.push(Interruption { row: places.len(), place, cells });
         }

@@ -86,6 +86,8 @@ pub struct Draft {
     pub is_collected: bool,
     /// Whether its bare temperature is from the file's name, where it may as well name the alloy.
     pub is_bare_in_file_name: bool,
+    /// Whether anything about it speaks of kelvin or Fahrenheit.
+    pub may_not_be_celsius: bool,
     /// What may explain a missing condition.
     pub hint: String,
     /// These have one value per reading, or none.

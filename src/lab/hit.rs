@@ -21,6 +21,8 @@ pub struct Hit {
     pub from_contact: bool,
     /// Whether much work was done after it.
     pub is_followed: bool,
+    /// What the load read without contact, as it was written.
+    pub zero_load: f64,
 }
 
 /// The middle of three neighbours, which ignores one junk row.
@@ -95,5 +97,6 @@ pub fn find(deformation: &[f64], load: &[f64], times: &[f64]) -> Option<Hit> {
         signs,
         from_contact: loaded(start) < 0.3 * level,
         is_followed: work[end] / extreme < 0.8,
+        zero_load: 0.0,
     })
 }

@@ -3,6 +3,7 @@
 //! Every file takes one path: bytes to a `grid` of cells, a `layout` to drafts of tests, and
 //! `settle` to curves, once manifests and options have had their say.
 
+mod baseline;
 mod body;
 mod draft;
 mod evidence;
@@ -27,6 +28,7 @@ mod sources;
 mod stroke;
 mod survey;
 mod tidy;
+mod titles;
 mod vocabulary;
 mod workbook;
 

@@ -78,11 +78,53 @@ impl Overrides {
         Ok(())
     }
 
-    /// The facts about the test that goes by these names. Of the user's entries, the last wins.
-    pub fn about(&self, names: &[&str]) -> Facts {
+    /// Lists the tests whose own entries overrule an option, and refuses one that is left no say.
+    pub fn check_options(
+        &self,
+        options: &Facts,
+        tests: &[[&str; 4]],
+        notes: &mut Notes,
+    ) -> Result<()> {
+        let settled = |facts: &Facts| {
+            let Facts { specimen, breadth, anvil_width, .. } = facts;
+            let lengths = [specimen.diameter, specimen.height, *breadth, *anvil_width];
+            [
+                ("--specimen", lengths.map(|length| length.map(|mm| mm.to_string())).to_vec()),
+                ("--test-type", vec![facts.test_type.map(|kind| kind.to_string())]),
+                ("--measure", vec![facts.measure.map(|measure| format!("{measure:?}"))]),
+                ("--thermocouple", vec![facts.thermocouple.as_deref().map(str::to_lowercase)]),
+            ]
+        };
+        let own: Vec<_> = tests.iter().map(|names| settled(&self.own_facts(names))).collect();
+        for (index, (option, given)) in settled(options).into_iter().enumerate() {
+            let (mut is_overruled, mut has_say) = (false, false);
+            for (names, own) in tests.iter().zip(&own) {
+                let pairs = || given.iter().zip(&own[index].1).filter(|pair| pair.0.is_some());
+                has_say |= pairs().any(|(given, own)| own.is_none() || own == given);
+                if pairs().any(|(given, own)| own.is_some() && own != given) {
+                    is_overruled = true;
+                    notes.add(names[0], format!("the manifest overrules {option}"));
+                }
+            }
+            require!(
+                has_say || !is_overruled,
+                "{option} has nothing to act on, as the manifest says otherwise for every test; \
+                 leave it out, or change the manifest"
+            );
+        }
+        Ok(())
+    }
+
+    /// What the user's entries say of a test. The last wins.
+    fn own_facts(&self, names: &[&str]) -> Facts {
         let own = self.own.about(names).into_iter().rev().map(|at| &self.own.list[at].1.facts);
+        own.fold(Facts::default(), Facts::or)
+    }
+
+    /// The facts about the test that goes by these names.
+    pub fn about(&self, names: &[&str]) -> Facts {
         let index = self.index.about(names).into_iter().map(|at| &self.index.list[at].1.facts);
-        own.chain([&self.common]).chain(index).fold(Facts::default(), Facts::or)
+        index.fold(self.own_facts(names).or(&self.common), Facts::or)
     }
 }
 

@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::facts::{Degrees, Facts, Key, key};
 use super::limits::impossible;
 use super::number::number;
-use super::vocabulary::{Meaning, Quantity, among, meaning, simplified, unit_of};
+use super::vocabulary::{Quantity, among, simplified, unit_of};
 use crate::curves::TestType;
 
 /// A temperature after a word that starts so is another stage's.
@@ -22,7 +22,7 @@ static AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
         r"(?x)
         (?<before>[A-Za-z]*)
-        (?<number>[0-9]+(?:[.,p][0-9]+)?(?:[eE][-+]?[0-9]{1,2})?)
+        (?<number>[0-9]+(?:[.,pP][0-9]+)?(?:[eE][-+]?[0-9]{1,2})?)
         (?: \x20? (?<degrees> (?:°\x20?|deg\x20?|o)?[CKFckf] )
           | [\x20_]? (?<rate> (?:\x201)?/[sS](?:ec)? | [(\[]1/[sS][)\]] | [sS](?:ec)?\^?-1
                            | per[\x20_]?s | ps ) )?
@@ -54,19 +54,32 @@ fn with_exponents(text: &str) -> String {
     POWER.replace_all(&plain, exponent).into_owned()
 }
 
-/// Whether what looks like a rate may be a unit, or the tail of another number as in `0_1/s`,
-/// `10-3/s` and `.5/s`.
-fn is_fragment(ahead: &str, rate: &str) -> bool {
-    let ends_in = |start: &str| {
-        ahead
-            .strip_suffix(start)
-            .is_some_and(|rest| !rest.ends_with(|c: char| c.is_ascii_digit() || c == '.'))
-    };
-    let is_unit = rate.eq_ignore_ascii_case("1/s")
-        && (ahead.ends_with(['(', '[']) || ahead.ends_with(" in "));
-    is_unit
-        || ahead.ends_with('.')
-        || ["0_", "0-", "10-"].into_iter().any(ends_in) && !rate.contains(['.', 'e'])
+/// What ends just before a whole number that may be the tail of another: `0_1`, `10-3`, `1e_3`.
+static HEAD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r"(?i)(?:(?:^|[^0-9.])(?:0[^0-9a-z]|10_?-)|[0-9]e[-_]+|(?:^|[^a-z])(?:p|pt|point|dot)_?)$",
+    )
+    .expect("the pattern is valid")
+});
+/// The same for a tail without a last zero: `2_5`.
+static SHORT_HEAD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:^|[^0-9A-Za-z.]|[0-9][CK])(?:[1-9]|12)[-_]$").expect("the pattern is valid")
+});
+/// What follows a number without a unit, and shows it to be no rate in 1/s.
+static OTHER_UNIT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)^[ _(\[-]*(?:(?:1?/|per[ _]?)?(?:min|hr?|hour)|mm|%|pct)(?:[^a-z]|$)")
+        .expect("the pattern is valid")
+});
+/// What follows a whole number that may be the head of another: the `_5` of `2_5`.
+static TAIL: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^[-_][0-9]?5(?:[^0-9%.]|$)").expect("the pattern is valid"));
+
+/// Whether the digits of a rate may be the tail of another number, as in `0_1/s` and `.5/s`.
+fn is_tail(ahead: &str, digits: &str) -> bool {
+    let is_whole = digits.bytes().all(|digit| digit.is_ascii_digit());
+    ahead.ends_with('.')
+        || is_whole
+            && (HEAD.is_match(ahead) || !digits.ends_with('0') && SHORT_HEAD.is_match(ahead))
 }
 
 /// What a name says.
@@ -78,6 +91,8 @@ pub(super) struct Phrase {
     pub bare: Facts,
     /// The name without its conditions and serial numbers, which tests of one series share.
     pub family: String,
+    /// Whether a rate was passed over, as its digits can be read in two ways.
+    pub has_unclear_rate: bool,
 }
 
 pub(super) fn only<T: PartialEq + Copy>(values: &[T]) -> Option<T> {
@@ -102,10 +117,11 @@ pub(super) fn read(text: &str) -> Phrase {
     let text = &with_exponents(&text.replace('º', "°"));
     let (mut temperatures, mut rates, mut bare) = (Vec::new(), Vec::new(), Vec::new());
     let (mut family, mut copied, mut temperature_index) = (String::new(), 0, None);
+    let mut has_unclear_rate = false;
     for (index, found) in AMOUNT.captures_iter(text).enumerate() {
         let (whole, digits) = (found.get(0).expect("a match has a whole"), &found["number"]);
-        let Some(value) =
-            number(&digits.replace('p', ".")).filter(|_| matches!(&found["after"], "" | "s"))
+        let Some(value) = number(&digits.replace(['p', 'P'], "."))
+            .filter(|_| matches!(&found["after"], "" | "s"))
         else {
             continue;
         };
@@ -129,6 +145,10 @@ pub(super) fn read(text: &str) -> Phrase {
         {
             continue;
         }
+        let behind = &text[whole.end()..];
+        let is_head = digits.len() <= 2
+            && found["after"].is_empty()
+            && (TAIL.is_match(behind) || digits == "0" && among(&before, "sr rate"));
         if let Some(symbol) = found.name("degrees").map(|symbol| symbol.as_str()) {
             // `21C` is as likely a specimen.
             let likely = value >= 100.0 || symbol.len() > 1 || value == 20.0 || value == 25.0;
@@ -141,15 +161,22 @@ pub(super) fn read(text: &str) -> Phrase {
                     .push(Degrees::new(value, unit_of(Quantity::Temperature, &simplified(symbol))));
                 temperature_index = Some(index);
             }
+        } else if found.name("rate").is_none()
+            && value < 150.0
+            && (is_head || OTHER_UNIT.is_match(behind))
+        {
+            has_unclear_rate |= is_head;
+            continue;
         } else if found.name("rate").is_some() || among(&before, "sr rate") {
-            if before.is_empty() && is_fragment(ahead, whole.as_str()) {
+            let is_unit = whole.as_str().eq_ignore_ascii_case("1/s")
+                && (ahead.ends_with(['(', '[']) || ahead.ends_with(" in "));
+            if is_unit || padded || is_tail(&text[..whole.start() + before.len()], digits) {
+                has_unclear_rate |= !is_unit;
                 // Nor is its head a rate.
-                bare.retain(|&(own, _)| own + 1 != index);
+                bare.retain(|&(own, value)| own + 1 != index || value >= 150.0);
                 continue;
             }
-            rates.extend(
-                Some(value).filter(|&rate| !padded && impossible(Quantity::Rate, rate).is_none()),
-            );
+            rates.extend(Some(value).filter(|&rate| impossible(Quantity::Rate, rate).is_none()));
         } else if among(&before, " t temp") {
             bare.extend((!padded).then_some((index, value)));
         } else {
@@ -160,7 +187,7 @@ pub(super) fn read(text: &str) -> Phrase {
     }
     family.push_str(&text[copied..]);
 
-    let mut phrase = Phrase::default();
+    let mut phrase = Phrase { has_unclear_rate, ..Phrase::default() };
     (phrase.stated.temperature, phrase.stated.rate) = (only(&temperatures), only(&rates));
     phrase.stated.test_type = text.parse::<TestType>().ok();
     let hot: Vec<(usize, f64)> =
@@ -184,32 +211,6 @@ pub(super) fn read(text: &str) -> Phrase {
         family.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     phrase.family = words.join("_");
     phrase
-}
-
-/// The units that a line's words give temperature and stress, as in `Temperature (K)` or `in ksi`.
-pub(super) fn units(cells: &[String]) -> Vec<Meaning> {
-    let words = cells.iter().take(40).flat_map(|cell| cell.split([' ', '\\', ',', ':', '(']));
-    let words: Vec<&str> = words.filter(|word| !word.is_empty()).take(80).collect();
-    let has_numbers = cells.iter().any(|cell| number(cell).is_some());
-    let said = |last: usize| {
-        let named = (1..=last.min(2)).find_map(|back| {
-            let found = meaning(
-                &words[last - back..=last].join(" ").replace("ures", "ure").replace("esses", "ess"),
-            )?;
-            Some(found).filter(|found| {
-                found.unit.is_some()
-                    && matches!(found.quantity, Quantity::Temperature | Quantity::Stress)
-            })
-        });
-        // After a number, it is some other value's unit.
-        let is_alone = !has_numbers
-            && last > 0
-            && number(words[last - 1]).is_none()
-            && words.get(last + 1).is_none_or(|word| number(word).is_none());
-        let unit = unit_of(Quantity::Stress, &simplified(words[last])).filter(|_| is_alone);
-        named.or(unit.map(|unit| Meaning { unit: Some(unit), ..Meaning::plain(Quantity::Stress) }))
-    };
-    (0..words.len()).filter_map(said).collect()
 }
 
 /// The facts in lines above a table or on a form: `key: value`, `key = value`, a key with its value
@@ -311,6 +312,14 @@ mod tests {
             ("900C 0.5 (1/s)", Some(900.0), Some(0.5)),
             ("900C_10-3s-1", Some(900.0), None),
             ("900C_0_1s-1", Some(900.0), None),
+            ("900C_0P1per_s", Some(900.0), Some(0.1)),
+            ("900C_2_10s-1", Some(900.0), Some(10.0)),
+            ("Ti64_5s-1_900C", Some(900.0), Some(5.0)),
+            ("900C_SR1_2", Some(900.0), Some(1.0)),
+            ("900C_SR2_5", Some(900.0), None),
+            ("900_1_5", Some(900.0), None),
+            ("900C_0.6_per_min", Some(900.0), None),
+            ("900C_rate0.5_mm_s", Some(900.0), None),
             ("Strain rate (1/s)", None, None),
             ("1200C_1000C_5C/s", None, None),
         ] {

@@ -3,7 +3,7 @@
 use super::draft::{Channel, Draft};
 use super::facts::{Degrees, Facts};
 use super::vocabulary::{Meaning, PER_CENT, Quantity, Sense, Unit, simplified, unit_of};
-use super::{Notes, ReadSettings, evidence, geometry, tidy};
+use super::{Notes, ReadSettings, evidence, geometry, phrases, tidy};
 use crate::curves::{Curve, Point, Signals, Stage, TestType};
 use crate::numeric::{distinct, quantile, significant};
 
@@ -204,7 +204,9 @@ pub fn curve(
                 bare.celsius(settings.temperature_unit)
             }
             (None, None, Some(bare))
-                if !draft.is_bare_in_file_name && are_celsius([bare.value].into_iter()) =>
+                if !draft.is_bare_in_file_name
+                    && !draft.may_not_be_celsius
+                    && are_celsius([bare.value].into_iter()) =>
             {
                 notes.add(&draft.origin, super::CELSIUS_ASSUMED);
                 bare.value
@@ -229,6 +231,14 @@ pub fn curve(
                 "the number beside the temperature in the name is read as the rate in 1/s",
             );
             bare
+        }
+        (None, None, None) if phrases::read(&draft.origin).has_unclear_rate => {
+            return Err(
+                "the digits of the strain rate in its name can be read in two ways; write \
+                 the rate like 0.1s-1 or 0p1s-1, or give it in the manifest that `flowstress \
+                 inspect DATA --write-manifest tests.toml` writes"
+                    .to_owned(),
+            );
         }
         (None, None, None) => return Err(missing(draft, "strain rate", "strain_rate_per_s")),
     };

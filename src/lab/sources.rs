@@ -11,6 +11,8 @@ use super::grid::Grid;
 use super::layout::{self, Content};
 use super::manifest::Entry;
 use super::phrases::{self, Phrase, without_ending};
+use super::titles::{TitleUnits, mentions_other_degrees, names_of};
+use super::vocabulary::Quantity;
 use super::{Notes, ReadSettings, has_ending, workbook};
 use crate::curves::Source;
 use crate::{Error, Result, files};
@@ -62,6 +64,10 @@ fn walk(
         let name = format!("{prefix}{}", file_name(&path));
         if path.is_dir() && depth < MAX_DEPTH {
             walk(&path, &format!("{name}/"), depth + 1, found, notes)?;
+        } else if path.is_dir() {
+            let cause =
+                format!("skipped, as folders are read {MAX_DEPTH} levels deep; name it too");
+            notes.add(&name, cause);
         } else if path.is_file() && is_data(&path) {
             found.push(Input { path, name, is_named: false });
         } else if !has_ending(&path, &["flow"]) {
@@ -147,11 +153,7 @@ impl Input {
         let stem = without_ending(&self.name);
         let whole = phrases::read(&stem.replace('/', "_"));
         let own = phrases::read(stem.rsplit('/').next().unwrap_or(stem));
-        Phrase {
-            stated: own.stated.or(&whole.stated),
-            bare: own.bare.or(&whole.bare),
-            family: whole.family,
-        }
+        Phrase { stated: own.stated.or(&whole.stated), bare: own.bare.or(&whole.bare), ..whole }
     }
 
     /// Calls `visit` with each of its grids.
@@ -174,14 +176,26 @@ impl Input {
         notes: &mut Notes,
     ) -> Result<(Vec<Draft>, Vec<Entry>)> {
         let (named, mut sheets) = (self.phrase(), Vec::new());
+        let mut may_not_be_celsius = mentions_other_degrees(&names_of(&self.path, &self.name));
+        // What the names and a workbook's forms say, which may be about something else.
+        let mut hearsay = TitleUnits::default();
+        hearsay.read_name(&names_of(&self.path, &self.name));
         self.for_each_grid(bytes, |grid| {
             let sheet = phrases::read(&grid.sheet);
             let said = Phrase {
                 stated: sheet.stated.or(&named.stated),
                 bare: sheet.bare.or(&named.bare),
-                family: named.family.clone(),
+                ..named.clone()
             };
+            let cells = grid.head.iter().flat_map(|row| &row.cells).chain([&grid.sheet]);
+            may_not_be_celsius |= cells
+                .filter(|cell| cell.contains(char::is_alphabetic))
+                .any(|cell| mentions_other_degrees(cell));
             let has_header = layout::has_header(grid);
+            hearsay.read_name(&grid.sheet);
+            if !has_header && !grid.sheet.is_empty() {
+                grid.head.iter().for_each(|row| hearsay.read(&row.cells));
+            }
             sheets.push((
                 grid.sheet.clone(),
                 has_header,
@@ -212,6 +226,19 @@ impl Input {
             }
             return Ok((Vec::new(), entries));
         }
+        let lacks_unit = |test: &Draft| {
+            test.meanings[1].quantity == Quantity::Stress && test.meanings[1].unit.is_none()
+        };
+        if let Some(unit) = hearsay.other_than_mpa()
+            && settings.stress_unit.is_none()
+            && tables.iter().flatten().any(lacks_unit)
+        {
+            let problem = format!(
+                "its stress has no unit, and a name or another sheet speaks of {unit}; give \
+                 --stress-unit"
+            );
+            return Err(Error::in_file(&self.path, problem));
+        }
         for (_, refusal) in unknown {
             if let Error::Input { problem, .. } = refusal {
                 notes.add(&self.name, format!("a sheet is skipped: {problem}"));
@@ -228,6 +255,7 @@ impl Input {
                     Facts { temperature: None, rate: None, ..form.clone() }
                 };
                 test.said.stated = test.said.stated.clone().or(&shared);
+                test.may_not_be_celsius |= may_not_be_celsius;
                 test.is_bare_in_file_name = test.said.bare.temperature == named.bare.temperature;
                 if test.name.is_empty() && (is_only_test || test.is_record && !test.is_collected) {
                     test.name.clone_from(if is_alone { &test.file } else { &test.origin });

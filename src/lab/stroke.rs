@@ -42,6 +42,10 @@ pub fn read_stroke(path: &Path) -> Result<[Vec<f64>; 2]> {
     for (values, column) in body.numbers.iter().zip(&wanted) {
         body.require_filled(&grid, values, &column.name)?;
     }
+    if let Some(row) = body.interruptions.iter().find(|row| row.holds_errors()) {
+        let problem = "the row holds a spreadsheet's errors; correct it or remove it";
+        return Err(grid.error_at(row.place, problem));
+    }
     let times = &body.numbers[0];
     if let Some(row) = (1..times.len()).find(|&row| times[row] < times[row - 1]) {
         let (before, after) = (times[row - 1], times[row]);

@@ -130,6 +130,8 @@ fn settle_all(
         .require_known(&(0..drafts.len()).flat_map(aliases).chain(unread).collect::<Vec<_>>())?;
     let given: Vec<Facts> =
         (0..drafts.len()).map(|index| overrides.about(&aliases(index))).collect();
+    let read = (0..drafts.len()).filter(|&index| given[index].exclude.is_none());
+    overrides.check_options(&settings.facts()?, &read.map(aliases).collect::<Vec<_>>(), notes)?;
     let unitless: Vec<Option<f64>> = drafts
         .iter()
         .zip(&given)
@@ -159,7 +161,7 @@ fn settle_all(
             Some(value)
                 if in_doubt
                     || settings.temperature_unit.is_none()
-                        && settle::is_in_pounds(&draft, settings) =>
+                        && (draft.may_not_be_celsius || settle::is_in_pounds(&draft, settings)) =>
             {
                 Some(Err(format!(
                     "its temperature {value} has no unit, and could be Celsius, kelvin or \

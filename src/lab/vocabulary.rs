@@ -116,14 +116,6 @@ fn afterwords(quantity: Quantity) -> &'static str {
     }
 }
 
-/// Whether a title or a file's name speaks of nominal stress or strain.
-pub fn mentions_nominal(text: &str) -> bool {
-    let phrases =
-        "engineeringstr engstr nominalstr technischespannung technischedehnung 工程应 名义应";
-    let plain = simplified(&text.chars().take(400).collect::<String>());
-    phrases.split(' ').any(|phrase| plain.contains(phrase))
-}
-
 /// Lower case, without the spaces and marks that people vary, and with symbols spelled out.
 pub fn simplified(name: &str) -> String {
     let mut plain = String::new();
@@ -141,7 +133,7 @@ pub fn simplified(name: &str) -> String {
             'ü' | 'μ' => plain.push('u'),
             // A dilatometer's way to write a dot over phi.
             '°' if plain == "phi" => plain.push('p'),
-            _ if c.is_alphanumeric() || c == '%' || c == '*' => plain.push(c),
+            _ if c.is_alphanumeric() || ['%', '‰', '*'].contains(&c) => plain.push(c),
             _ => {}
         }
     }
@@ -165,14 +157,16 @@ pub fn unit_of(quantity: Quantity, symbol: &str) -> Option<Unit> {
         (Rate, "s" | "1s" | "s1" | "pers" | "sec" | "1sec" | "sec1" | "persec" | "persecond") => {
             1.0
         }
-        (Rate, "min" | "1min" | "min1" | "permin") => 1.0 / 60.0,
+        (Rate, "min" | "1min" | "min1" | "permin" | "mmmmmin" | "ininmin") => 1.0 / 60.0,
+        (Rate, "1h" | "h1" | "perh" | "perhour") => 1.0 / 3600.0,
+        (Rate, "mmmms" | "inins") => 1.0,
+        (Rate, "%min") => 0.01 / 60.0,
+        (Strain, "‰") => 0.001,
         (Rate, "%s" | "%sec") => 0.01,
         (Strain, "1" | "mmmm" | "inin") => 1.0,
         (Strain, "%" | "percent" | "pct") => 0.01,
-        (Stress, "nmm2" | "mnm2") => 1.0,
-        (Stress, "nm2") => 1e-6,
-        (Stress, "kgfmm2" | "kgmm2") | (Force, "kgf" | "kg" | "kp") => 9.80665,
-        (Stress, _) => symbol.parse::<StressUnit>().ok()?.in_mpa(),
+        (Force, "kgf" | "kg" | "kp") => 9.80665,
+        (Stress, _) => stress_unit(symbol)?,
         (Time, "s" | "sec" | "secs" | "seconds" | "秒") | (Force, "n") | (Stroke, "mm") => 1.0,
         (Time, "ms" | "msec") | (Stroke, "um") => 1e-3,
         (Time, "min") => 60.0,
@@ -180,12 +174,46 @@ pub fn unit_of(quantity: Quantity, symbol: &str) -> Option<Unit> {
         (Force, "lbf" | "lb" | "lbs") => 4.4482216152605,
         (Force, "dan") => 10.0,
         (Force, "tf" | "tonf") => 9806.65,
-        (Force, "kip") => 4448.2216152605,
+        (Force, "kip" | "kips") => 4448.2216152605,
         (Stroke, "cm") => 10.0,
         (Stroke, "in" | "inch") => 25.4,
         (Torque, "nm" | "nmm") | (Twist, "deg" | "rad" | "rev") => 1.0,
         _ => return None,
     }))
+}
+
+/// In MPa: a unit with a name of its own, or any force over any area.
+fn stress_unit(symbol: &str) -> Option<f64> {
+    let named = match symbol {
+        "mnm2" => "mpa",
+        "lbin2" | "lbsin2" | "lbfin2" => "psi",
+        "kipin2" | "kipsin2" => "ksi",
+        other => other,
+    };
+    let over = |(area, square_mm): (&str, f64)| match unit_of(Force, symbol.strip_suffix(area)?)? {
+        Unit::Scale(newtons) => Some(newtons / square_mm),
+        Unit::Degrees(_) => None,
+    };
+    let areas = [("mm2", 1.0), ("cm2", 100.0), ("m2", 1e6), ("in2", 645.16)];
+    named.parse().ok().map(StressUnit::in_mpa).or_else(|| areas.into_iter().find_map(over))
+}
+
+/// Whether a word is written like a unit or a factor, known or not.
+pub fn is_unit_like(word: &str) -> bool {
+    let (word, plain) = (word.trim_matches(['(', ')', '[', ']', ' ']), simplified(word));
+    let is_ratio = word.split_once('/').is_some_and(|(above, _)| {
+        let above = simplified(above);
+        [Stress, Force, Stroke].into_iter().any(|quantity| unit_of(quantity, &above).is_some())
+            || among(&above, "% t ton tons")
+    });
+    let is_factor = word.strip_prefix(['x', '×', '*', '/']).is_some_and(|rest| {
+        ["10", "0.1", "0.01", "1e"].iter().any(|factor| rest.starts_with(factor))
+    });
+    is_ratio && plain != "na"
+        || is_factor
+        || word.starts_with("10^") && !word.contains('s')
+        || ["mm2", "cm2", "in2", "inch2", "ft2"].iter().any(|area| plain.ends_with(area))
+        || among(&plain, "bar hbar kbar hpa dapa tsi msi atm ton tons microstrain ueps ppm")
 }
 
 /// Takes the qualifiers off the front of `text`.
@@ -291,9 +319,12 @@ pub fn meaning_within(cell: &str) -> Option<(Meaning, String)> {
         let hides = |word: &str| {
             let plain = simplified(word);
             unit_of(Stress, &plain).is_some()
+                || plain.len() > 1 && unit_of(Force, &plain).is_some()
+                || is_unit_like(word)
                 || among(&plain, "% eng engineering nominal rate error std sd predicted fit model")
         };
-        (!rest.split([' ', '_', '-', '(']).any(hides)).then(|| (found, rest.trim().to_owned()))
+        (!rest.split([' ', '_', '-', '(', '[', ',']).any(hides))
+            .then(|| (found, rest.trim().to_owned()))
     })
 }
 

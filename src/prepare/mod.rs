@@ -90,6 +90,16 @@ pub fn prepare_assuming(
         }
     }
 
+    let has_own_friction = |(curve, done): &(&Curve, &TestRecord)| {
+        done.from_barrel || curve.specimen.friction.is_some() && done.friction != settings.friction
+    };
+    let corrected = curves.iter().zip(&tests).filter(|(_, done)| done.friction.is_some());
+    let overruling = corrected.filter(has_own_friction).count();
+    if overruling > 0 && settings.friction.is_some() {
+        data.notes.push(format!(
+            "a test's own friction factor or barrel overrules --friction, in {overruling} of them"
+        ));
+    }
     findings.extend(screen_courses(curves));
     findings.sort_by_key(|finding| finding.kind);
     let preparation = Preparation {

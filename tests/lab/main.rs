@@ -11,3 +11,4 @@ mod spellings;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;
+mod units;

@@ -28,6 +28,16 @@ pub struct Column<'a> {
 }
 
 impl Column<'_> {
+    /// Whether it has no unit and is heated from what is room temperature in kelvin.
+    pub fn starts_like_kelvin(&self) -> bool {
+        let first = self.values.iter().find(|value| !value.is_nan());
+        self.meaning.unit.is_none()
+            && first.is_some_and(|first| {
+                (280.0..315.0).contains(first)
+                    && self.values.iter().any(|&value| value > first + 150.0)
+            })
+    }
+
     pub fn gather(&self, rows: &[usize]) -> Vec<f64> {
         let unit = scale(self.meaning.unit).unwrap_or(1.0);
         rows.iter().map(|&row| self.values[row] * unit).collect()

@@ -101,6 +101,7 @@ pub fn read(context: &mut Context) -> Result<Option<Vec<Draft>>> {
         .collect();
     let mut body = Body::read(grid, line.end, line.cells.len(), &wanted, &[])?;
     body.require_unbroken(grid)?;
+    context.read_footnotes(&body);
     let stresses = body.numbers.split_off(top.keys.len());
     body.numbers.iter_mut().for_each(|values| fill_down(values));
     body.numbers
@@ -119,6 +120,9 @@ pub fn read(context: &mut Context) -> Result<Option<Vec<Draft>>> {
     };
     let keys = infer_keys(&top, &body.numbers)
         .ok_or_else(|| doubt("the table does not say what its first columns hold"))?;
+    let with_unit =
+        |key: Meaning| if key.quantity == Rate { context.with_unit(key) } else { Ok(key) };
+    let keys: Vec<Meaning> = keys.into_iter().map(with_unit).collect::<Result<_>>()?;
     let key = |quantity| keys.iter().position(|meaning| meaning.quantity == quantity);
     let known = context.said.stated.clone().or(&context.said.bare);
     let tops: Vec<f64> =
@@ -154,6 +158,11 @@ pub fn read(context: &mut Context) -> Result<Option<Vec<Draft>>> {
         ));
     }
     let stress = Meaning::plain(Stress);
+    let across_top = if across == Rate {
+        context.with_unit(Meaning::plain(Rate))?
+    } else {
+        Meaning::plain(across)
+    };
 
     let mut blocks: BTreeMap<[Option<u64>; 2], Vec<usize>> = BTreeMap::new();
     for row in 0..body.places.len() {
@@ -191,8 +200,8 @@ pub fn read(context: &mut Context) -> Result<Option<Vec<Draft>>> {
                 return Err(doubt("the top line mixes strains with words"));
             }
             let main = [
-                Series::new(context, "the strain", Meaning::plain(Strain), &tops),
-                Series::new(context, "the stress", stress, &values),
+                Series::new(context, "the strain", Meaning::plain(Strain), &tops)?,
+                Series::new(context, "the stress", stress, &values)?,
             ];
             let one_line = vec![body.places[row]; tops.len()];
             add_tests(
@@ -208,13 +217,13 @@ pub fn read(context: &mut Context) -> Result<Option<Vec<Draft>>> {
     };
     for ((&column, values), wanted) in top.labels.iter().zip(&stresses).zip(&wanted[keys.len()..]) {
         let main = [
-            Series::new(context, "the strain", keys[strain], &body.numbers[strain]),
-            Series::new(context, &wanted.name, stress, values),
+            Series::new(context, "the strain", keys[strain], &body.numbers[strain])?,
+            Series::new(context, &wanted.name, stress, values)?,
         ];
         for rows in blocks.values() {
             let mut label = side(rows[0])?;
             match number(line.cell(column)) {
-                Some(value) => set(&mut label.stated, Meaning::plain(across), value, line.start)?,
+                Some(value) => set(&mut label.stated, across_top, value, line.start)?,
                 None => {
                     let top = phrases::read(line.cell(column));
                     label = Phrase { stated: label.stated.or(&top.stated), ..top };

@@ -1,9 +1,13 @@
 //! Finds the lines that name a table's columns.
 
+use crate::Result;
+use crate::lab::body::Body;
 use crate::lab::grid::{Grid, Row, shown};
 use crate::lab::limits::MAX_TITLE_LINES;
 use crate::lab::number::number;
-use crate::lab::vocabulary::{Meaning, PER_CENT, Quantity, meaning, meaning_within};
+use crate::lab::vocabulary::{
+    Meaning, PER_CENT, Quantity, is_unit_like, meaning, meaning_within, simplified, unit_of,
+};
 
 use Quantity::{Force, Strain, Stress, Stroke};
 
@@ -17,12 +21,14 @@ pub struct Header {
     /// Each with its unit.
     pub names: Vec<String>,
     pub meanings: Vec<Option<Meaning>>,
+    /// Columns such as `stress unit`, whose first cell has been added to a name.
+    pub unit_columns: Vec<usize>,
 }
 
 impl Header {
     fn new(row: usize, place: usize, body: usize, names: Vec<String>) -> Self {
         let meanings = names.iter().map(|name| Some(meaning_within(name)?.0)).collect();
-        Self { row, place, body, names, meanings }
+        Self { row, place, body, names, meanings, unit_columns: Vec::new() }
     }
 
     /// The line `row` as a header, with what the lines around it add to its names.
@@ -39,9 +45,7 @@ impl Header {
         let below: Vec<&Row> = grid.head[row + 1..].iter().take(3).take_while(is_words).collect();
         let units = below.first().filter(|next| holds_units(&names, next));
         for (name, unit) in names.iter_mut().zip(units.iter().flat_map(|units| &units.cells)) {
-            if !unit.is_empty() && meaning(name).is_none_or(|own| own.unit.is_none()) {
-                *name = format!("{name} {}", uncommented(unit));
-            }
+            add_unit(name, uncommented(unit));
         }
         // Other lines count only where they add a unit or a word such as `true`.
         for other in grid.head[..row].last().into_iter().chain(below.iter().copied()) {
@@ -55,11 +59,41 @@ impl Header {
                             .is_some_and(|found| found != own && found.quantity == own.quantity)
                     };
                     let joined = [format!("{cell} {name}"), format!("{name} {cell}")];
-                    *name = joined.into_iter().find(adds).unwrap_or(std::mem::take(name));
+                    match joined.into_iter().find(adds) {
+                        Some(joined) => *name = joined,
+                        None if !cell.contains(' ') && is_unit_like(cell) => add_unit(name, cell),
+                        None => {}
+                    }
                 }
             }
         }
-        Self::new(row, line.start, units.map_or(line.end, |units| units.end), names)
+        let first = grid.head[row + 1..].iter().find(|row| row.numbers() > 1);
+        let mut unit_columns = Vec::new();
+        for column in 0..names.len() {
+            let unit = first.map_or("", |first| first.cell(column));
+            if let Some(target) = column_with_unit_in(&names, column, unit) {
+                add_unit(&mut names[target], unit);
+                unit_columns.push(column);
+            }
+        }
+        let body = units.map_or(line.end, |units| units.end);
+        Self { unit_columns, ..Self::new(row, line.start, body, names) }
+    }
+
+    /// Requires each column of units, read as the last of the body's labels, to hold one unit.
+    pub fn require_steady_units(&self, grid: &Grid, body: &Body) -> Result<()> {
+        let units = |label: u16| body.labels[usize::from(label)].iter().rev();
+        let change = |(&label, &place): (&u16, &usize)| {
+            let mut pairs = units(label).zip(units(0)).zip(self.unit_columns.iter().rev());
+            let ((unit, first), &column) =
+                pairs.find(|((unit, first), _)| !unit.is_empty() && unit != first)?;
+            let [name, unit, first] = [&self.names[column], unit, first].map(|text| shown(text));
+            let problem = format!(
+                "{name} changes from `{first}` to `{unit}`; give each unit a file or sheet of its own"
+            );
+            Some(grid.error_at(place, problem))
+        };
+        body.label_of.iter().zip(&body.places).find_map(change).map_or(Ok(()), Err)
     }
 
     pub fn columns(&self, quantity: Quantity) -> impl Iterator<Item = (usize, Meaning)> {
@@ -98,6 +132,34 @@ impl Header {
     }
 }
 
+/// Adds a unit to a name. One that is unknown, or contradicts the name, leaves it without a meaning.
+fn add_unit(name: &mut String, unit: &str) {
+    let adds = |own: Meaning| match (own.unit, unit_of(own.quantity, &simplified(unit))) {
+        (None, _) => true,
+        (own, Some(other)) => own != Some(other),
+        (_, None) => is_unit_like(unit),
+    };
+    if !unit.is_empty() && meaning(name).is_none_or(adds) {
+        *name = format!("{name} {unit}");
+    }
+}
+
+/// The column whose `unit` stands in a `column` named like `stress unit`, or just `unit`.
+fn column_with_unit_in(names: &[String], column: usize, unit: &str) -> Option<usize> {
+    let plain = simplified(&names[column]);
+    let words = ["unitsof", "unitof", "units", "unit", "einheit", "单位"];
+    let subject =
+        words.iter().find_map(|word| plain.strip_suffix(word).or(plain.strip_prefix(word)))?;
+    let quantity_of = |column: usize| Some(meaning(&names[column])?.quantity);
+    let quantity = match subject {
+        "" if unit_of(Stress, &simplified(unit)).is_some() => Stress,
+        "" => column.checked_sub(1).and_then(quantity_of).unwrap_or(Stress),
+        "t" => Quantity::Temperature,
+        _ => meaning(subject).or_else(|| meaning(&plain.replace("unit", "")))?.quantity,
+    };
+    (0..column).rev().chain(column + 1..names.len()).find(|&at| quantity_of(at) == Some(quantity))
+}
+
 fn uncommented(cell: &str) -> &str {
     cell.trim_start_matches(['#', ' '])
 }
@@ -108,6 +170,10 @@ fn holds_units(names: &[String], line: &Row) -> bool {
         || names.iter().zip(&line.cells).filter(|(_, cell)| !cell.is_empty() && *cell != "1");
     let is_unit = |(name, cell): (&String, &String)| {
         cell.starts_with(['(', '['])
+            || !cell.starts_with('#')
+                && meaning(name).is_some()
+                && cell.len() < 16
+                && cell.split(' ').next().is_some_and(is_unit_like)
             || meaning(&format!("{name} {cell}")).is_some_and(|joined| joined.unit.is_some())
     };
     // An unknown unit must not be skipped as a remark, which would stand in the first cell.

@@ -88,8 +88,10 @@ fn blocks(
             let inherited = facts.or(&blocks[blocks.len() - 1].1);
             blocks.push((between[0].row, inherited));
         } else if repeats.is_empty() {
-            skipped = skipped
-                .or(words.iter().find(|row| !is_comment(&row.cells[0])).map(|row| row.place));
+            skipped = skipped.or(words
+                .iter()
+                .find(|row| !is_comment(&row.cells[0]) && !row.holds_errors())
+                .map(|row| row.place));
         }
     }
     if let Some(place) = skipped {
@@ -229,7 +231,11 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
         name: shown(&header.names[column]),
         may_have_gaps: is_side(order, column),
     });
-    let label_places: Vec<usize> = labels.iter().map(|&(column, _)| column).collect();
+    let label_places: Vec<usize> = labels
+        .iter()
+        .map(|&(column, _)| column)
+        .chain(header.unit_columns.iter().copied())
+        .collect();
     let mut body = Body::read(
         grid,
         header.body,
@@ -237,20 +243,23 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
         &wanted.collect::<Vec<_>>(),
         &label_places,
     )?;
-
+    header.require_steady_units(grid, &body)?;
+    context.read_footnotes(&body);
     note_columns(context, header, &chosen, &label_places);
 
     let sides = body.numbers.split_off(2);
-    let mut main = [0, 1].map(|i| {
+    let [deformation, load] = [0, 1].map(|i| {
         Series::new(context, &header.names[chosen[i]], meaning_of(chosen[i]), &body.numbers[i])
     });
+    let mut main = [deformation?, load?];
     let meanings = [main[0].meaning, main[1].meaning];
-    let sides = chosen[2..].iter().zip(sides).map(|(&column, values)| Column {
-        name: &header.names[column],
-        meaning: context.with_unit(meaning_of(column)),
-        values,
+    let sides = chosen[2..].iter().zip(sides).map(|(&column, values)| {
+        let meaning = context.with_unit(meaning_of(column))?;
+        Ok(Column { name: &header.names[column], meaning, values })
     });
-    let parts = Parts::sort(sides, &main[0]);
+    let parts = Parts::sort(sides.collect::<Result<Vec<_>>>()?.into_iter(), &main[0]);
+    context.may_not_be_celsius |=
+        parts.time.is_some() && parts.thermocouples.iter().any(Column::starts_like_kelvin);
     let by_names = format!("{} {}", main[0].name, main[1].name).parse().ok();
     let stated = &mut context.said.stated;
     stated.test_type =
@@ -260,15 +269,17 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
     for Group { name, facts, mut rows } in
         groups(context, header, &body, &labels, &parts, &main[0])?
     {
-        let is_prepared = facts.corrections.as_deref().is_some_and(tidy::is_prepared);
+        let is_cut = facts.corrections.as_deref().is_some_and(tidy::is_one_hit);
         let named = phrases::read(without_ending(&name));
         let own = Phrase { stated: facts.or(&named.stated), ..named };
         let mut add =
-            |context: &Context, main: &[Series; 2], rows: &[usize], zero: f64, is_record| {
-                let mut deformation = main[0].gather(rows);
-                deformation.iter_mut().for_each(|value| *value -= zero);
-                let mut draft =
-                    context.draft(meanings, [deformation, main[1].gather(rows)], own.clone());
+            |context: &Context, main: &[Series; 2], rows: &[usize], zeros: [f64; 2], is_record| {
+                let readings = [0, 1].map(|i| {
+                    let mut values = main[i].gather(rows);
+                    values.iter_mut().for_each(|value| *value -= zeros[i]);
+                    values
+                });
+                let mut draft = context.draft(meanings, readings, own.clone());
                 (draft.name, draft.is_record, draft.negative) =
                     (name.clone(), is_record, main[1].sign < 0.0);
                 parts.fill(&mut draft, rows);
@@ -276,8 +287,8 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
             };
         let from_machine = meanings[0].quantity == Stroke || meanings[1].quantity == Force;
         let may_be_raw = parts.time.is_some() || meanings[1].sense < Sense::Unstated;
-        if from_machine || may_be_raw && rows.len() >= RECORD_ROWS {
-            for (rows, hit) in hits(context, &main, parts.time.as_ref(), rows)? {
+        if from_machine || may_be_raw && !is_cut && rows.len() >= RECORD_ROWS {
+            for (rows, hit) in hits(context, &main, &parts, rows)? {
                 [main[0].sign, main[1].sign] = hit.signs;
                 main.iter()
                     .try_for_each(|series| series.require_possible(context, &body.places, &rows))?;
@@ -289,7 +300,14 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
                     context
                         .note("the record starts under load, and the stroke is counted from there");
                 }
-                add(context, &main, &rows, if from_anywhere { first } else { 0.0 }, true);
+                let zero_load = hit.zero_load * main[1].scale * main[1].sign;
+                add(
+                    context,
+                    &main,
+                    &rows,
+                    [if from_anywhere { first } else { 0.0 }, zero_load],
+                    true,
+                );
             }
             continue;
         }
@@ -303,11 +321,11 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
         }
         keep_loaded(context, &body.places, &main, &mut rows)?;
         let in_order = !parts.thermocouples.is_empty() || parts.rate.is_some();
-        let tests = if is_prepared { vec![rows] } else { split_repeats(&main, rows, in_order) };
+        let tests = if is_cut { vec![rows] } else { split_repeats(&main, rows, in_order) };
         tests
             .iter()
             .filter(|rows| !rows.is_empty())
-            .for_each(|rows| add(context, &main, rows, 0.0, false));
+            .for_each(|rows| add(context, &main, rows, [0.0; 2], false));
     }
     Ok(drafts)
 }

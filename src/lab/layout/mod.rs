@@ -9,12 +9,16 @@ mod refusal;
 mod rows;
 mod side_by_side;
 
+use super::body::Body;
 use super::draft::Draft;
-use super::facts::{Degrees, Facts};
+use super::facts::{Degrees, Facts, scale};
 use super::grid::{Grid, Row};
 use super::manifest::{self, Entry};
 use super::phrases::{self, Phrase};
-use super::vocabulary::{Meaning, Quantity, Sense, Unit, mentions_nominal};
+use super::titles::{
+    TitleUnits, is_named_nominal, mentions_nominal, mentions_other_degrees, names_of,
+};
+use super::vocabulary::{Meaning, Quantity, Sense, meaning};
 use super::{Notes, ReadSettings};
 use crate::{Error, Result};
 use header::is_data;
@@ -38,9 +42,10 @@ struct Context<'a> {
     /// What the names of the sheet, the file and its folder say.
     said: Phrase,
     speaks_of_nominal: bool,
+    may_not_be_celsius: bool,
     hint: String,
     /// What titles such as `stress in ksi` give columns without a unit.
-    units: Vec<Meaning>,
+    units: TitleUnits,
     notes: &'a mut Notes,
 }
 
@@ -50,7 +55,6 @@ impl Context<'_> {
         let mut lines = Vec::new();
         for row in &self.grid.head[..row] {
             let text = self.grid.text_of(row);
-            self.speaks_of_nominal |= mentions_nominal(text);
             // The separator of the numbers may fall anywhere in a remark, or part a key from its
             // value.
             let is_remark = text.contains([':', '=', '：']);
@@ -96,17 +100,46 @@ impl Context<'_> {
         }
     }
 
-    /// Notes the units that the lines above `row` give temperature and stress.
+    /// Notes the units that the lines above `row` give.
     fn read_units(&mut self, row: usize) {
-        self.units =
-            self.grid.head[..row].iter().flat_map(|row| phrases::units(&row.cells)).collect();
+        for row in &self.grid.head[..row] {
+            self.units.read(&row.cells);
+            self.speaks_of_nominal |= mentions_nominal(self.grid.text_of(row));
+        }
     }
 
-    /// A column's meaning, with the one unit that the titles give it if it has none.
-    fn with_unit(&self, meaning: Meaning) -> Meaning {
-        let said = self.units.iter().filter(|said| said.quantity == meaning.quantity);
-        let said: Vec<Unit> = said.filter_map(|said| said.unit).collect();
-        Meaning { unit: meaning.unit.or(phrases::only(&said)), ..meaning }
+    /// Notes what the words among and under the rows say of the columns, and lists failed rows.
+    fn read_footnotes(&mut self, body: &Body) {
+        let (failed, words): (Vec<_>, Vec<_>) =
+            body.interruptions.iter().partition(|row| row.holds_errors());
+        let is_header =
+            |cells: &[String]| cells.iter().filter_map(|cell| meaning(cell)).count() > 1;
+        for row in words.iter().filter(|row| !is_header(&row.cells)) {
+            let text = row.cells.join(" ");
+            self.units.read(&row.cells);
+            self.speaks_of_nominal |= mentions_nominal(&text);
+            self.may_not_be_celsius |= mentions_other_degrees(&text);
+        }
+        if let [first, ..] = failed[..] {
+            self.note(format!(
+                "rows of spreadsheet errors are skipped: {}, the first at line {}",
+                failed.len(),
+                self.grid.line_at(first.place)
+            ));
+        }
+    }
+
+    /// A column's meaning, with the unit that the titles give it if it has none.
+    fn with_unit(&self, meaning: Meaning) -> Result<Meaning> {
+        let is_settled = match meaning.quantity {
+            Quantity::Stress => self.settings.stress_unit.is_some(),
+            Quantity::Temperature => self.settings.temperature_unit.is_some(),
+            _ => false,
+        };
+        match self.units.apply(meaning) {
+            Err(_) if is_settled => Ok(meaning),
+            outcome => outcome.map_err(|problem| self.grid.error(problem)),
+        }
     }
 
     /// A note that may also explain why a condition is missing.
@@ -135,7 +168,17 @@ impl Context<'_> {
         [deformation, load]: [Vec<f64>; 2],
         mut own: Phrase,
     ) -> Draft {
-        let unit = self.with_unit(Meaning::plain(Quantity::Temperature)).unit;
+        let [unit, rate_unit] = [Quantity::Temperature, Quantity::Rate]
+            .map(|quantity| self.units.apply(Meaning::plain(quantity)).map(|said| said.unit));
+        let may_not_be_celsius = self.may_not_be_celsius || unit.is_err();
+        let unit = unit.unwrap_or_default();
+        // Under a title in another unit, a bare number is no rate in 1/s.
+        let per_second = rate_unit.map(|unit| scale(unit).unwrap_or(1.0)).ok();
+        let mut bare_rate = own.bare.rate.or(self.said.bare.rate);
+        if per_second != Some(1.0) {
+            let labelled = own.bare.rate.zip(per_second).map(|(rate, unit)| rate * unit);
+            (own.stated.rate, bare_rate) = (own.stated.rate.or(labelled), None);
+        }
         for degrees in
             [&mut own.stated.temperature, &mut own.bare.temperature].into_iter().flatten()
         {
@@ -157,8 +200,8 @@ impl Context<'_> {
             name: String::new(),
             said: Phrase {
                 stated: own.stated.or(&self.said.stated),
-                bare: own.bare.or(&self.said.bare),
-                family: self.said.family.clone(),
+                bare: Facts { rate: bare_rate, ..own.bare.or(&self.said.bare) },
+                ..self.said.clone()
             },
             meanings: meanings.map(doubted),
             deformation,
@@ -167,6 +210,7 @@ impl Context<'_> {
             is_record: false,
             is_collected,
             is_bare_in_file_name: false,
+            may_not_be_celsius,
             hint: self.hint.clone(),
             sheet: self.grid.sheet.clone(),
             times: Vec::new(),
@@ -192,7 +236,8 @@ pub fn read(
             grid.error("it is no text that can be read; save it as CSV in UTF-8, or as .xlsx")
         );
     }
-    let speaks_of_nominal = mentions_nominal(file) || mentions_nominal(&grid.sheet);
+    let speaks_of_nominal =
+        is_named_nominal(&names_of(grid.path, file)) || is_named_nominal(&grid.sheet);
     let mut context = Context {
         grid,
         settings,
@@ -200,7 +245,8 @@ pub fn read(
         said,
         speaks_of_nominal,
         hint: String::new(),
-        units: Vec::new(),
+        units: TitleUnits::default(),
+        may_not_be_celsius: false,
         notes,
     };
     let own = header::find(grid);

@@ -1,10 +1,13 @@
 //! A machine's records: each test's hit within its whole thermal cycle.
 
 use super::Context;
-use super::columns::Column;
+use super::columns::Parts;
 use super::rows::{Series, split_repeats};
 use crate::Result;
+use crate::lab::baseline::{self, Baseline};
 use crate::lab::hit;
+use crate::lab::vocabulary::{Quantity, Sense};
+use crate::numeric::significant;
 
 /// A shorter table with times is no machine's record.
 pub const RECORD_ROWS: usize = 20;
@@ -13,9 +16,10 @@ pub const RECORD_ROWS: usize = 20;
 pub fn hits(
     context: &mut Context,
     main: &[Series; 2],
-    time: Option<&Column>,
+    parts: &Parts,
     mut rows: Vec<usize>,
 ) -> Result<Vec<(Vec<usize>, hit::Hit)>> {
+    let time = parts.time.as_ref();
     let written =
         |values: &[f64], rows: &[usize]| rows.iter().map(|&row| values[row]).collect::<Vec<_>>();
     rows.retain(|&row| {
@@ -39,15 +43,46 @@ pub fn hits(
     }
     for run in runs.iter().filter(|run| run.len() >= least) {
         let times = time.map(|time| written(&time.values, run)).unwrap_or_default();
-        let Some(hit) =
-            hit::find(&written(main[0].written, run), &written(main[1].written, run), &times)
-        else {
-            return Err(context.grid.error(format!(
-                "`{}` never advances while `{}` carries load, so there is no hit; remove the \
-                 file or give --exclude",
-                main[0].name, main[1].name
-            )));
+        let [deformation, mut load] = [0, 1].map(|i| written(main[i].written, run));
+        let (grid, name) = (context.grid, main[1].name);
+        let find = |load: &[f64]| {
+            hit::find(&deformation, load, &times).ok_or_else(|| {
+                grid.error(format!(
+                    "`{}` never advances while `{name}` carries load, so there is no hit; remove \
+                     the file or give --exclude",
+                    main[0].name
+                ))
+            })
         };
+        let mut hit = find(&load)?;
+        let heat = parts.thermocouples.first().map(|channel| written(&channel.values, run));
+        // In a true stress, the offset was divided by an area that changes.
+        let is_constant =
+            main[1].meaning.quantity == Quantity::Force || main[1].meaning.sense == Sense::Nominal;
+        match baseline::find([&deformation, &load, &times, &heat.unwrap_or_default()], &hit) {
+            Some(Baseline::Offset(zero_load)) if is_constant => {
+                load.iter_mut().for_each(|value| *value -= zero_load);
+                hit = hit::Hit { zero_load, ..find(&load)? };
+                context.note(format!(
+                    "`{name}` reads {} while the ram crosses a gap; that offset is subtracted",
+                    significant(zero_load, 2)
+                ));
+            }
+            Some(Baseline::Offset(level) | Baseline::Unclear(level)) => {
+                return Err(grid.error(format!(
+                    "`{name}` stays at {} while `{}` advances before the hit, which may be the \
+                     load cell's zero offset or a preload; subtract an offset from the column, or \
+                     for a preload remove the rows before the hit",
+                    significant(level, 2),
+                    main[0].name
+                )));
+            }
+            Some(Baseline::Preload) => context.note(format!(
+                "`{name}` is not zero before the hit; that is taken as a preload, and stays in \
+                 (subtract it if it is the load cell's offset)"
+            )),
+            Some(Baseline::Zero) | None => {}
+        }
         if hit.rows.len() < run.len() {
             context.note("the hit is cut out of a longer record");
         }

@@ -7,7 +7,7 @@ use crate::lab::facts::scale;
 use crate::lab::grid::shown;
 use crate::lab::limits::{MAX_CURVES, impossible};
 use crate::lab::phrases::Phrase;
-use crate::lab::vocabulary::{Meaning, Quantity};
+use crate::lab::vocabulary::{Meaning, PER_CENT, Quantity};
 use crate::model::Interval;
 use crate::numeric::mean;
 
@@ -20,6 +20,8 @@ const LEAST_READINGS: usize = 3;
 pub const SEATING_STRAIN: f64 = 0.01;
 /// How far below zero it may then read, as a share of the mean stress.
 const SEATING_SHARE: f64 = 0.05;
+/// No test reaches this strain.
+const LARGEST_FRACTION: f64 = 3.0;
 /// So many readings come from a machine, whose noise and unloading reach below zero.
 const MACHINE_READINGS: usize = 200;
 
@@ -35,8 +37,21 @@ pub struct Series<'a> {
 }
 
 impl<'a> Series<'a> {
-    pub fn new(context: &mut Context, name: &'a str, meaning: Meaning, written: &'a [f64]) -> Self {
-        let meaning = context.with_unit(meaning);
+    pub fn new(
+        context: &mut Context,
+        name: &'a str,
+        meaning: Meaning,
+        written: &'a [f64],
+    ) -> Result<Self> {
+        let (own, meaning) = (meaning.unit, context.with_unit(meaning)?);
+        let is_small = || !written.iter().any(|value| value.abs() > LARGEST_FRACTION);
+        if own.is_none() && meaning.unit == Some(PER_CENT) && is_small() {
+            return Err(context.grid.error(format!(
+                "a line gives the strain in %, but `{}` stays under {LARGEST_FRACTION} as a \
+                 fraction does; put (%) or (mm/mm) in the column's name",
+                shown(name)
+            )));
+        }
         let mut unit = scale(meaning.unit);
         if meaning.quantity == Quantity::Stress && unit.is_none() {
             unit = context.settings.stress_unit.map(|unit| unit.in_mpa());
@@ -47,13 +62,13 @@ impl<'a> Series<'a> {
         }
         let count = |test: fn(&&f64) -> bool| written.iter().filter(test).count();
         let negative = count(|value| **value < 0.0) * 10 > count(|value| !value.is_nan()) * 7;
-        Self {
+        Ok(Self {
             name,
             meaning,
             written,
             scale: unit.unwrap_or(1.0),
             sign: if negative { -1.0 } else { 1.0 },
-        }
+        })
     }
 
     pub fn at(&self, row: usize) -> f64 {

@@ -98,7 +98,15 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
         name: shown(&header.names[column]),
         may_have_gaps: true,
     });
-    let body = Body::read(grid, header.body, header.names.len(), &wanted.collect::<Vec<_>>(), &[])?;
+    let body = Body::read(
+        grid,
+        header.body,
+        header.names.len(),
+        &wanted.collect::<Vec<_>>(),
+        &header.unit_columns,
+    )?;
+    header.require_steady_units(grid, &body)?;
+    context.read_footnotes(&body);
     body.require_unbroken(grid)?;
     let mut drafts = Vec::new();
     for (index, &(column, stress)) in stresses.iter().enumerate() {
@@ -106,13 +114,13 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
         let own = if strains[0].0 < stresses[0].0 { left - 1 } else { left.min(strains.len() - 1) };
         let (pair, strain) = strains[own];
         let main = [
-            Series::new(context, &header.names[pair], strain, &body.numbers[own]),
+            Series::new(context, &header.names[pair], strain, &body.numbers[own])?,
             Series::new(
                 context,
                 &header.names[column],
                 stress,
                 &body.numbers[strains.len() + index],
-            ),
+            )?,
         ];
         let shared = strains.len() < stresses.len();
         let mut label = column_label(grid, header, column, if shared { column } else { pair });

@@ -1,0 +1,82 @@
+//! The load that a record shows before its hit: a load cell's zero offset, or a preload.
+
+use super::hit::Hit;
+use crate::numeric::quantile;
+
+/// Shares of the record's travel: the least gap that shows, and one that no cooling explains.
+const LEAST_GAP: f64 = 0.025;
+const WIDE_GAP: f64 = 0.08;
+/// Shares of the greatest load: an offset that matters, and a preload that is worth a remark.
+const LEAST_OFFSET: f64 = 0.003;
+const LARGE_PRELOAD: f64 = 0.05;
+/// A hot metal's rate grows at least with this power of its stress.
+const CREEP_EXPONENT: i32 = 4;
+/// A specimen that changes by this many degrees moves the ram itself.
+const COOLING: f64 = 20.0;
+
+/// The loads are in the record's own unit and sign.
+pub enum Baseline {
+    Zero,
+    /// The ram crossed a gap under this load.
+    Offset(f64),
+    /// The ram advanced under this load, slowly enough for creep or contraction.
+    Unclear(f64),
+    /// The ram rested under load.
+    Preload,
+}
+
+/// `times` and `temperatures` may be empty.
+pub fn find([deformation, load, times, temperatures]: [&[f64]; 4], hit: &Hit) -> Option<Baseline> {
+    let (moved, loaded) =
+        (|i: usize| hit.signs[0] * deformation[i], |i: usize| hit.signs[1] * load[i]);
+    let time = |i: usize| times.get(i).copied().unwrap_or(i as f64);
+    let median = |from: usize, to: usize| {
+        quantile((from..=to).step_by((to - from) / 200 + 1).map(loaded), 0.5)
+    };
+    let end = hit.rows.end - 1;
+    let peak = hit.rows.clone().map(loaded).fold(0.0, f64::max);
+    let risen = (0..=end).find(|&i| loaded(i) > 0.5 * peak)?;
+    let first = (0..=risen).rev().min_by(|&a, &b| moved(a).total_cmp(&moved(b)))?;
+    let travel = moved(end) - moved(first);
+    let reaching =
+        |from: usize, share: f64| (from..=end).find(|&i| moved(i) - moved(from) >= share * travel);
+    let (middle, last) = (reaching(first, LEAST_GAP / 2.0)?, reaching(first, LEAST_GAP)?);
+    let (early, base) = (median(first, middle), median(middle, last));
+    let contact = (last..=end).rfind(|&i| i <= risen && loaded(i) < base + 0.02 * peak);
+    // A toe is not flat, and a flow stress does not end in a steep rise.
+    let is_flat = (base - early).abs() < 0.2 * base.abs();
+    let rises = |&contact: &usize| {
+        reaching(contact, 0.1).is_some_and(|after| loaded(after) - base > 1.2 * base.abs())
+    };
+    // A gauge that is set to zero before the hit moves in one step.
+    let is_crossed = |&contact: &usize| {
+        let gap = moved(contact) - moved(first);
+        (first..contact).all(|i| moved(i + 1) - moved(i) < 0.4 * gap)
+    };
+    let is_cooling = temperatures.get(first..=last).is_some_and(|heat| {
+        let mut known = heat.iter().filter(|value| !value.is_nan());
+        known.next().zip(known.next_back()).is_some_and(|(a, b)| (a - b).abs() > COOLING)
+    });
+    let Some(contact) = contact.filter(rises).filter(is_crossed).filter(|_| is_flat && !is_cooling)
+    else {
+        let start = hit.rows.start;
+        let is_at_rest = start >= 5 || hit.from_contact && moved(start) == 0.0;
+        let is_preloaded =
+            is_at_rest && median(start.saturating_sub(5), start) > LARGE_PRELOAD * peak;
+        return Some(if is_preloaded { Baseline::Preload } else { Baseline::Zero });
+    };
+    let speed = |from: usize, to: usize| (moved(to) - moved(from)) / (time(to) - time(from));
+    let after = reaching(contact, 0.1)?;
+    let pace = speed(middle.min(last.checked_sub(1)?), last)
+        / speed(reaching(contact, 0.03)?.min(after - 1), after);
+    let is_no_contraction =
+        !temperatures.is_empty() || moved(contact) - moved(first) > WIDE_GAP * travel;
+    let is_no_creep = pace > (base / loaded(after)).powi(CREEP_EXPONENT);
+    Some(if base.abs() < LEAST_OFFSET * peak {
+        Baseline::Zero
+    } else if base < 0.0 || pace > 0.5 || is_no_creep && is_no_contraction {
+        Baseline::Offset(hit.signs[1] * median(middle, contact))
+    } else {
+        Baseline::Unclear(hit.signs[1] * base)
+    })
+}

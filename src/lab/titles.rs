@@ -1,0 +1,142 @@
+//! What titles, footnotes and names say about the units and the kind of a table's columns.
+
+use std::path::Path;
+
+use super::grid::shown;
+use super::number::number;
+use super::phrases::only;
+use super::vocabulary::Quantity::{self, Rate, Strain, Stress, Temperature};
+use super::vocabulary::{Meaning, Unit, among, is_unit_like, meaning, simplified, unit_of};
+
+const UNIT_WORDS: &str = "unit units einheit einheiten 单位";
+
+/// The units that lines such as `stress in ksi` give: each as written, and what it is if known.
+#[derive(Default)]
+pub struct TitleUnits(Vec<(Quantity, String, Option<Unit>)>);
+
+impl TitleUnits {
+    pub fn read(&mut self, cells: &[String]) {
+        let marks = [' ', '\\', ',', ';', ':', '：', '=', '(', '[', '#'];
+        let words = cells.iter().take(40).flat_map(|cell| cell.split(marks));
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).take(80).collect();
+        let has_numbers = cells.iter().any(|cell| number(cell).is_some());
+        let is_number = |at: usize| words.get(at).is_some_and(|word| number(word).is_some());
+        let lists_units = words.iter().take(2).any(|word| among(&simplified(word), UNIT_WORDS));
+        for (last, &word) in words.iter().enumerate().skip(1) {
+            let symbol = simplified(word);
+            // After a number, it is some other value's unit.
+            if is_number(last) || is_number(last - 1) {
+                continue;
+            }
+            // `Strain (%): 60` is about its own value.
+            let has_value = is_number(last + 1) && !is_number(last + 2);
+            let is_alone = !has_numbers && !is_number(last + 1);
+            let said = match named_before(&words[..last]) {
+                Some(Strain | Rate) if has_value => None,
+                Some(quantity) if unit_of(quantity, &symbol).is_some() => Some(quantity),
+                Some(quantity) if is_alone && !lists_units && is_unit_like(word) => Some(quantity),
+                _ if !is_alone => None,
+                _ if unit_of(Stress, &symbol).is_some() => Some(Stress),
+                _ if !lists_units => None,
+                // A lone `s` or `min` is a time's.
+                _ => [Temperature, Strain, Rate]
+                    .into_iter()
+                    .find(|&quantity| unit_of(quantity, &symbol).is_some())
+                    .filter(|&quantity| quantity != Rate || word.contains(['/', '-', '⁻']))
+                    .or((is_unit_like(word) && !symbol.contains(['k', 'm'])).then_some(Stress)),
+            };
+            self.0.extend(said.map(|quantity| {
+                (quantity, shown(word.trim_end_matches([')', ']'])), unit_of(quantity, &symbol))
+            }));
+        }
+    }
+
+    /// Notes a unit of stress among the words of a file's or a sheet's name.
+    pub fn read_name(&mut self, name: &str) {
+        let words = name.split(|c: char| !c.is_alphabetic());
+        for word in words.filter(|word| among(&word.to_lowercase(), "ksi psi gpa kpa")) {
+            self.0.push((Stress, word.to_owned(), unit_of(Stress, &word.to_lowercase())));
+        }
+    }
+
+    /// A unit that is said of stress, other than MPa.
+    pub fn other_than_mpa(&self) -> Option<&str> {
+        let mut said = self.0.iter().filter(|said| said.0 == Stress);
+        said.find(|said| said.2 != Some(Unit::Scale(1.0))).map(|said| said.1.as_str())
+    }
+
+    /// A column's meaning, with the titles' unit if it has none. The error says why that is unclear.
+    pub fn apply(&self, meaning: Meaning) -> Result<Meaning, String> {
+        let said: Vec<_> = self.0.iter().filter(|said| said.0 == meaning.quantity).collect();
+        if meaning.unit.is_some() || said.is_empty() {
+            return Ok(meaning);
+        }
+        let units: Vec<Option<Unit>> = said.iter().map(|said| said.2).collect();
+        let unit = only(&units).flatten().ok_or_else(|| {
+            let symbols: Vec<&str> = said.iter().take(4).map(|said| said.1.as_str()).collect();
+            format!(
+                "the lines around the table give the {} in `{}`, which is not one known unit; put \
+                 a known unit in the column's name, or name the columns with --columns",
+                format!("{:?}", meaning.quantity).to_lowercase(),
+                symbols.join("` and `")
+            )
+        })?;
+        Ok(Meaning { unit: Some(unit), ..meaning })
+    }
+}
+
+/// The quantity that the words end on, as `strain rate` or `stresses are given in`.
+fn named_before(words: &[&str]) -> Option<Quantity> {
+    let is_filler = |word: &&&str| {
+        let plain = simplified(word);
+        among(&plain, UNIT_WORDS) || among(&plain, "in is are given values data of")
+    };
+    let name = words.iter().rev().find(|word| !is_filler(word))?;
+    let singular = name.replace("esses", "ess");
+    let found = meaning(&singular).or_else(|| meaning(singular.strip_suffix('s')?));
+    // In `Strain rates`, the ending would pass for a unit.
+    let found = found.filter(|found| found.unit.is_none() || found.quantity == Rate)?;
+    matches!(found.quantity, Temperature | Rate | Strain | Stress).then_some(found.quantity)
+}
+
+/// The name of a file within DATA, with that of the folder that it lies in.
+pub fn names_of(path: &Path, file: &str) -> String {
+    let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
+    format!("{} {}", folder.to_string_lossy(), file.replace('/', " "))
+}
+
+/// Whether a title speaks of nominal stress or strain.
+pub fn mentions_nominal(text: &str) -> bool {
+    let phrases =
+        "engineeringstr engstr nominalstr technischespannung technischedehnung 工程应 名义应";
+    let plain = simplified(&text.chars().take(400).collect::<String>());
+    phrases.split(' ').any(|phrase| plain.contains(phrase))
+}
+
+/// The same for the name of a file, folder or sheet, where one word is enough.
+pub fn is_named_nominal(name: &str) -> bool {
+    let (name, stems) = (name.to_lowercase(), "engineering nominal technisch 工程 名义 公称");
+    mentions_nominal(&name)
+        || stems.split(' ').any(|stem| name.contains(stem))
+        || name.split(|c: char| !c.is_alphabetic()).any(|word| among(word, "eng engg engr"))
+}
+
+/// Whether a text speaks of kelvin or Fahrenheit, so that a bare temperature may not be Celsius.
+pub fn mentions_other_degrees(text: &str) -> bool {
+    let text = text.chars().take(400).collect::<String>().to_lowercase();
+    // The slash keeps a heating rate's `K/s` whole.
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '/');
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+    let is_kelvin = |(at, word): (usize, &&str)| {
+        let mut beside = words[at.saturating_sub(1)..].iter().take(3);
+        let is_value = word.strip_suffix('k').is_some_and(|head| {
+            let digits = head.strip_prefix('t').unwrap_or(head);
+            digits.parse().is_ok_and(|value: u32| (200..4000).contains(&value))
+        });
+        is_value
+            || among(word, "degk degf t/k")
+            || *word == "k" && !beside.any(|word| among(word, "type typ"))
+    };
+    ["kelvin", "fahrenheit", "°f", "℉", "开尔文"].iter().any(|word| text.contains(word))
+        || words.iter().enumerate().any(is_kelvin)
+}
