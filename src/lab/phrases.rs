@@ -57,7 +57,7 @@ fn with_exponents(text: &str) -> String {
 /// What ends just before a whole number that may be the tail of another: `0_1`, `10-3`, `1e_3`.
 static HEAD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
-        r"(?i)(?:(?:^|[^0-9.])(?:0[^0-9a-z]|10_?-)|[0-9]e[-_]+|(?:^|[^a-z])(?:p|pt|point|dot)_?)$",
+        r"(?i)(?:(?:^|[^0-9.])(?:0+[^0-9a-z]+|10_?[-m])|(?:^|[^a-z])(?:e[-_]+|(?:p|pt|point|dot|over)_?))$",
     )
     .expect("the pattern is valid")
 });
@@ -148,7 +148,9 @@ pub(super) fn read(text: &str) -> Phrase {
         let behind = &text[whole.end()..];
         let is_head = digits.len() <= 2
             && found["after"].is_empty()
-            && (TAIL.is_match(behind) || digits == "0" && among(&before, "sr rate"));
+            && (TAIL.is_match(behind)
+                || among(&before, "sr rate")
+                    && (digits == "0" || digits == "10" && behind.starts_with('-')));
         if let Some(symbol) = found.name("degrees").map(|symbol| symbol.as_str()) {
             // `21C` is as likely a specimen.
             let likely = value >= 100.0 || symbol.len() > 1 || value == 20.0 || value == 25.0;
@@ -250,7 +252,8 @@ pub(super) fn read_lines<'a>(
             let with_unit = parts.get(index + 2).filter(|_| key.is_measured());
             let is_other_rate = matches!(key, Key::Rate(_))
                 && with_unit.is_some_and(|unit| {
-                    unit.contains('/') && unit_of(Quantity::Rate, &simplified(unit)).is_none()
+                    (unit.contains('/') || unit.ends_with("-1"))
+                        && unit_of(Quantity::Rate, &simplified(unit)).is_none()
                 });
             // A machine's bare `Rate` is as likely its crosshead's.
             let has_unit = number(pair[1]).is_none()

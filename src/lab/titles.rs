@@ -22,32 +22,48 @@ impl TitleUnits {
         let has_numbers = cells.iter().any(|cell| number(cell).is_some());
         let is_number = |at: usize| words.get(at).is_some_and(|word| number(word).is_some());
         let lists_units = words.iter().take(2).any(|word| among(&simplified(word), UNIT_WORDS));
-        for (last, &word) in words.iter().enumerate().skip(1) {
-            let symbol = simplified(word);
-            // After a number, it is some other value's unit.
-            if is_number(last) || is_number(last - 1) {
-                continue;
-            }
-            // `Strain (%): 60` is about its own value.
-            let has_value = is_number(last + 1) && !is_number(last + 2);
-            let is_alone = !has_numbers && !is_number(last + 1);
-            let said = match named_before(&words[..last]) {
-                Some(Strain | Rate) if has_value => None,
-                Some(quantity) if unit_of(quantity, &symbol).is_some() => Some(quantity),
-                Some(quantity) if is_alone && !lists_units && is_unit_like(word) => Some(quantity),
+        for (at, &word) in words.iter().enumerate() {
+            let before = at.checked_sub(1).map_or("", |before| words[before]);
+            let per = if before.eq_ignore_ascii_case("per") { "per" } else { "" };
+            let symbol = simplified(&format!("{per}{word}"));
+            let known = |quantity| Some((quantity, unit_of(quantity, &symbol)?));
+            let is_alone = !has_numbers && !is_number(at + 1);
+            let is_scaled = words.get(at + 1).is_some_and(|next| among(next, "x × *"));
+            let joined = meaning(word).filter(|_| word.contains(['/', '_']));
+            let said = match (joined, named_before(&words[..at])) {
+                (Some(Meaning { quantity, unit: unit @ Some(_), .. }), _) => Some((quantity, unit)),
+                // `Stress in 1000 psi`.
+                (_, Some(Stress)) if before == "in" && is_number(at) => {
+                    let next =
+                        words.get(at + 1).and_then(|next| unit_of(Stress, &simplified(next)));
+                    next.map(|_| (Stress, None))
+                }
+                // After a number, it is some other value's unit.
+                _ if at == 0 || is_number(at) || is_number(at - 1) => None,
+                (_, Some(quantity)) if known(quantity).is_some() => {
+                    Some((quantity, unit_of(quantity, &symbol).filter(|_| !is_scaled)))
+                }
                 _ if !is_alone => None,
-                _ if unit_of(Stress, &symbol).is_some() => Some(Stress),
-                _ if !lists_units => None,
-                // A lone `s` or `min` is a time's.
-                _ => [Temperature, Strain, Rate]
-                    .into_iter()
-                    .find(|&quantity| unit_of(quantity, &symbol).is_some())
-                    .filter(|&quantity| quantity != Rate || word.contains(['/', '-', '⁻']))
-                    .or((is_unit_like(word) && !symbol.contains(['k', 'm'])).then_some(Stress)),
+                (_, Some(quantity)) if is_unit_like(word) && known(Stress).is_none() => {
+                    Some((quantity, None))
+                }
+                _ if known(Stress).is_some() => Some((Stress, unit_of(Stress, &symbol))),
+                (_, Some(Stress))
+                    if among(&simplified(before), UNIT_WORDS) && at + 1 == words.len() =>
+                {
+                    Some((Stress, None))
+                }
+                _ if lists_units => listed(word, &symbol),
+                _ => None,
             };
-            self.0.extend(said.map(|quantity| {
-                (quantity, shown(word.trim_end_matches([')', ']'])), unit_of(quantity, &symbol))
-            }));
+            // `Strain (%): 60` is about its own value.
+            let has_value = is_number(at + 1) && !is_number(at + 2);
+            let said = said.filter(|said| match said.0 {
+                Strain | Rate => !has_value,
+                quantity => matches!(quantity, Temperature | Stress),
+            });
+            let written = shown(word.trim_end_matches([')', ']']));
+            self.0.extend(said.map(|(quantity, unit)| (quantity, written, unit)));
         }
     }
 
@@ -85,11 +101,21 @@ impl TitleUnits {
     }
 }
 
+/// What a word in a list of units, other than a known one of stress, is the unit of.
+fn listed(word: &str, symbol: &str) -> Option<(Quantity, Option<Unit>)> {
+    let is_per_time = ["/s", "/min", "-1", "⁻¹", "/h"].iter().any(|end| word.ends_with(end));
+    // A lone `s` or `min` is a time's.
+    let quantities: &[Quantity] = if is_per_time { &[Rate] } else { &[Temperature, Strain] };
+    let known =
+        quantities.iter().find_map(|&quantity| Some((quantity, Some(unit_of(quantity, symbol)?))));
+    known.or(is_unit_like(word).then_some((if is_per_time { Rate } else { Stress }, None)))
+}
+
 /// The quantity that the words end on, as `strain rate` or `stresses are given in`.
 fn named_before(words: &[&str]) -> Option<Quantity> {
     let is_filler = |word: &&&str| {
         let plain = simplified(word);
-        among(&plain, UNIT_WORDS) || among(&plain, "in is are given values data of")
+        among(&plain, UNIT_WORDS) || among(&plain, "in per is are given values data of")
     };
     let name = words.iter().rev().find(|word| !is_filler(word))?;
     let singular = name.replace("esses", "ess");

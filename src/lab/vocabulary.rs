@@ -157,7 +157,9 @@ pub fn unit_of(quantity: Quantity, symbol: &str) -> Option<Unit> {
         (Rate, "s" | "1s" | "s1" | "pers" | "sec" | "1sec" | "sec1" | "persec" | "persecond") => {
             1.0
         }
-        (Rate, "min" | "1min" | "min1" | "permin" | "mmmmmin" | "ininmin") => 1.0 / 60.0,
+        (Rate, "min" | "1min" | "min1" | "permin" | "perminute" | "mmmmmin" | "ininmin") => {
+            1.0 / 60.0
+        }
         (Rate, "1h" | "h1" | "perh" | "perhour") => 1.0 / 3600.0,
         (Rate, "mmmms" | "inins") => 1.0,
         (Rate, "%min") => 0.01 / 60.0,
@@ -205,6 +207,7 @@ pub fn is_unit_like(word: &str) -> bool {
         let above = simplified(above);
         [Stress, Force, Stroke].into_iter().any(|quantity| unit_of(quantity, &above).is_some())
             || among(&above, "% t ton tons")
+            || above == "1" && unit_of(Rate, &plain).is_none()
     });
     let is_factor = word.strip_prefix(['x', '×', '*', '/']).is_some_and(|rest| {
         ["10", "0.1", "0.01", "1e"].iter().any(|factor| rest.starts_with(factor))
@@ -213,7 +216,7 @@ pub fn is_unit_like(word: &str) -> bool {
         || is_factor
         || word.starts_with("10^") && !word.contains('s')
         || ["mm2", "cm2", "in2", "inch2", "ft2"].iter().any(|area| plain.ends_with(area))
-        || among(&plain, "bar hbar kbar hpa dapa tsi msi atm ton tons microstrain ueps ppm")
+        || among(&plain, "bar hbar kbar hpa dapa tsi msi atm ton tons microstrain ueps ppm rankine")
 }
 
 /// Takes the qualifiers off the front of `text`.
@@ -323,7 +326,7 @@ pub fn meaning_within(cell: &str) -> Option<(Meaning, String)> {
                 || is_unit_like(word)
                 || among(&plain, "% eng engineering nominal rate error std sd predicted fit model")
         };
-        (!rest.split([' ', '_', '-', '(', '[', ',']).any(hides))
+        (!rest.split([' ', '_', '-', '(', '[', ',']).any(hides) && !is_unit_like(&rest))
             .then(|| (found, rest.trim().to_owned()))
     })
 }

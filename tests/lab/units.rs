@@ -28,7 +28,10 @@ fn a_decimal_point_in_a_name_is_read_or_refused_with_every_suffix() {
         for digits in ["0.1", "0,1", "0p1", "0P1", "1e-1"] {
             assert_known(&read(&name(digits), &file).curves, &MATRIX[..1]);
         }
-        for digits in ["0_1", "0-1", "0 1", "0_10", "01", "001", ".1", "p1", "2_5", "1-5", "10-1"] {
+        for digits in [
+            "0_1", "0-1", "0 1", "00_1", "0__1", "e-1", "0_10", "01", "001", ".1", "p1", "2_5",
+            "1-5", "10-1",
+        ] {
             refused(&name(digits), &file, &["two ways", "0p1s-1"]);
         }
     }
@@ -54,6 +57,9 @@ fn a_unit_holds_in_a_row_a_title_a_footnote_or_a_column() {
     }
     for (title, factors) in [
         ("Strain rate in 1/min", [60.0, 1.0, 1.0]),
+        ("Strain rate/min-1", [60.0, 1.0, 1.0]),
+        ("Rate per minute", [60.0, 1.0, 1.0]),
+        ("Stress/GPa", [1.0, 1.0, 1e-3]),
         ("Strain in %", [1.0, 100.0, 1.0]),
         ("Units: C; 1/min; %; MPa", [60.0, 100.0, 1.0]),
         ("Strain (%): 60", [1.0; 3]),
@@ -69,7 +75,7 @@ fn a_unit_holds_in_a_row_a_title_a_footnote_or_a_column() {
 #[test]
 fn an_unknown_or_contradicted_unit_is_refused() {
     let rows = table([1.0; 3], "");
-    for unit in ["t/cm2", "tons/in2", "dyn/cm2", "tsi", "x10", "MPa/10"] {
+    for unit in ["t/cm2", "tons/in2", "dyn/cm2", "tsi", "1/10", "x10", "MPa/10"] {
         refused("a.csv", format!("{PLAIN}\n,1/s,-,{unit}\n{rows}"), &[unit]);
         refused("a.csv", format!("Stress in {unit}\n{PLAIN}\n{rows}"), &[unit]);
         refused(
@@ -77,6 +83,11 @@ fn an_unknown_or_contradicted_unit_is_refused() {
             format!("{PLAIN},unit\n{}", table([1.0; 3], &format!(",{unit}"))),
             &[unit],
         );
+    }
+    for title in
+        ["Stress in 1000 psi", "Stress in psi x 1000", "Stress unit: foo", "Units: C; mm/s; MPa"]
+    {
+        refused("a.csv", format!("{title}\n{PLAIN}\n{rows}"), &["not one known unit"]);
     }
     refused("a.csv", format!("Strain rate in mm/s\n{PLAIN}\n{rows}"), &["mm/s"]);
     refused("a.csv", format!("Strain in %\n{PLAIN}\n{rows}"), &["as a fraction"]);

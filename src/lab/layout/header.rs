@@ -49,6 +49,12 @@ impl Header {
         }
         // Other lines count only where they add a unit or a word such as `true`.
         for other in grid.head[..row].last().into_iter().chain(below.iter().copied()) {
+            // A title above may end in `bar`.
+            let is_unit = |cell: &str| {
+                (other.start > line.start || cell.contains('/'))
+                    && !cell.contains(' ')
+                    && is_unit_like(cell)
+            };
             for (name, cell) in names.iter_mut().zip(&other.cells) {
                 if !cell.is_empty()
                     && number(cell).is_none()
@@ -61,7 +67,7 @@ impl Header {
                     let joined = [format!("{cell} {name}"), format!("{name} {cell}")];
                     match joined.into_iter().find(adds) {
                         Some(joined) => *name = joined,
-                        None if !cell.contains(' ') && is_unit_like(cell) => add_unit(name, cell),
+                        None if is_unit(cell) => add_unit(name, cell),
                         None => {}
                     }
                 }
