@@ -88,7 +88,8 @@ impl Reader<'_> {
         }
         let unreadable = self.parse(place, cells)?;
         // `Temperature, 900` heads a block; it is no reading with a slip in it.
-        let is_fact = unreadable.is_some() && is_key(first.trim_end_matches([':', '=']));
+        let is_fact =
+            unreadable.is_some() && !is_error(first) && is_key(first.trim_end_matches([':', '=']));
         if is_fact || self.values.iter().all(|value| value.is_nan()) {
             return self.add_words(place, cells);
         }
