@@ -124,3 +124,19 @@ fn a_spreadsheets_error_in_the_first_column_is_no_comment() {
         folder.refuses("eval model.flow --points bad.csv", &["line 4", error]);
     }
 }
+
+#[test]
+fn a_wildcard_after_a_forgotten_output_name_loses_no_file() {
+    let folder = Folder::with_model();
+    let original = folder.read("curves.csv");
+    folder.write("first.csv", &original);
+    for command in
+        ["fit -o", "inspect -o", "inspect --report", "compare --report", "verify --report"]
+    {
+        folder.refuses(&format!("{command} first.csv curves.csv"), &["first.csv", "would be lost"]);
+    }
+    assert!(folder.read("first.csv") == original);
+    for _ in 0..2 {
+        folder.run("inspect curves.csv -o prepared.csv");
+    }
+}

@@ -436,3 +436,28 @@ fn guard_nodes_are_not_read_as_tests() {
     let inner = |axis: usize| nodes[axis].as_u64().unwrap() - 2;
     assert_eq!(folder.json("inspect table.key")["curves"], inner(1) * inner(2));
 }
+
+#[test]
+fn a_cap_spends_its_nodes_in_the_window_first() {
+    let folder = Folder::with_model();
+    let error = |most: usize| {
+        let command =
+            format!("export model.flow --format deform -o table.key --max-temperatures {most}");
+        folder.json(&command)["error"]["inside_percent"].as_f64().unwrap()
+    };
+    // One straight line over the tested 300 degrees, and then four or so.
+    assert!(error(4) < 40.0 && error(12) < 2.5, "{} {}", error(4), error(12));
+}
+
+#[test]
+fn a_window_typed_in_kelvin_is_named_as_untested() {
+    let folder = Folder::with_model();
+    let export = folder
+        .tool("export model.flow --format deform -o table.key --temperatures 1273:1473")
+        .output();
+    assert!(
+        String::from_utf8(export.unwrap().stderr)
+            .unwrap()
+            .contains("OUTSIDE the tested 900 to 1200")
+    );
+}

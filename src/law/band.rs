@@ -59,8 +59,6 @@ impl Calibration {
         if held_out.is_empty() {
             return Self { misfit, ..Self::default() };
         }
-        // The conformal allowance for a new curve, when only so many have been seen.
-        let share = COVERAGE * (1.0 + 1.0 / held_out.len() as f64);
         let scale_with = |scatter: f64| {
             let needed = held_out.iter().flat_map(|(deviation, errors)| {
                 let variance = deviation * deviation + scatter;
@@ -68,7 +66,7 @@ impl Calibration {
                     ((error * error - misfit * misfit).max(0.0) / variance).sqrt()
                 })
             });
-            quantile(needed, share)
+            quantile(needed, COVERAGE)
         };
         // Errors that do not grow with distance are scatter, and so are no smaller near a test.
         let unlikelihood = |&scatter: &f64| {

@@ -5,6 +5,9 @@ use ndarray::{Array2, Array3};
 use super::Goal;
 use crate::table::Rule;
 
+/// Under a cap, the error outside the window grows by this factor before that inside it may.
+const OUTSIDE_YIELDS: f64 = 20.0;
+
 /// Stress at every candidate node of one axis, along lines that probe the other two.
 pub(super) struct Profile {
     candidates: Vec<f64>,
@@ -58,15 +61,18 @@ impl Profile {
 
     /// Nodes that use at most `share` of the tolerance, or else the best that `most` nodes can do.
     pub(super) fn nodes(&self, share: f64, most: usize) -> Vec<f64> {
-        let mut chosen = self.choose(share, &self.required);
+        let mut chosen = self.choose([share; 2], &self.required);
         if chosen.len() > most {
-            let ends = [0, self.candidates.len() - 1];
-            let required = if self.required.len() <= most { &self.required[..] } else { &ends };
-            chosen = required.to_vec();
-            let (mut tight, mut loose) = (share, 1e6);
+            // What is required within the window comes before the far ends.
+            let mut required = self.required.clone();
+            required.sort_by_key(|&index| !self.inside[index]);
+            required.truncate(most);
+            required.sort_unstable();
+            chosen = required.clone();
+            let (mut tight, mut loose) = (share, 1e8);
             while loose > 1.02 * tight {
                 let middle = (tight * loose).sqrt();
-                match self.choose(middle, required) {
+                match self.choose([middle, share.max(middle / OUTSIDE_YIELDS)], &required) {
                     few if few.len() <= most => (loose, chosen) = (middle, few),
                     _ => tight = middle,
                 }
@@ -75,9 +81,10 @@ impl Profile {
         chosen.into_iter().map(|index| self.candidates[index]).collect()
     }
 
-    /// Takes the longest segment that holds, again and again.
-    fn choose(&self, share: f64, required: &[usize]) -> Vec<usize> {
-        let mut chosen = vec![0];
+    /// Takes the longest segment that holds, again and again. `shares` of the tolerance are allowed
+    /// outside the window and inside it.
+    fn choose(&self, shares: [f64; 2], required: &[usize]) -> Vec<usize> {
+        let mut chosen = vec![required[0]];
         for ends in required.windows(2) {
             let (mut start, stop) = (ends[0], ends[1]);
             while start < stop {
@@ -86,7 +93,7 @@ impl Profile {
                 while good + 1 < bad {
                     let trial =
                         if bad > stop { (2 * good - start).min(stop) } else { good.midpoint(bad) };
-                    *(if self.holds(start, trial, share) { &mut good } else { &mut bad }) = trial;
+                    *(if self.holds(start, trial, shares) { &mut good } else { &mut bad }) = trial;
                 }
                 chosen.push(good);
                 start = good;
@@ -95,14 +102,15 @@ impl Profile {
         chosen
     }
 
-    fn holds(&self, start: usize, end: usize, share: f64) -> bool {
+    fn holds(&self, start: usize, end: usize, shares: [f64; 2]) -> bool {
         let holds_at = |rule: Rule, between: usize| {
             let ends = [self.candidates[start], self.candidates[end]];
             let (weight, logarithmic) = rule.weight(ends, self.candidates[between]);
             let values = if logarithmic { &self.ln_stresses } else { &self.stresses };
             let [first, last, actual] = [start, end, between]
                 .map(|row| values.row(row).to_slice().expect("rows are contiguous"));
-            let allowed = &self.allowed[usize::from(self.inside[between])];
+            let side = usize::from(self.inside[between]);
+            let (allowed, share) = (&self.allowed[side], shares[side]);
             // No early exit, so that the loop vectorises.
             first.iter().zip(last).zip(actual).zip(allowed).fold(
                 true,

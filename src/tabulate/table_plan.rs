@@ -13,7 +13,7 @@ use super::nodes::Profile;
 use super::{Errors, Goal};
 use crate::Result;
 use crate::error::require;
-use crate::model::{Interval, Model};
+use crate::model::{Interval, Model, Range};
 use crate::numeric::{distinct, geometric, graded_strains, linear, significant};
 use crate::table::{Rule, Table};
 use crate::volume::Volume;
@@ -51,6 +51,22 @@ impl Default for TableSettings {
             window: [None; 3],
             most_nodes: [None; 3],
         }
+    }
+}
+
+impl TableSettings {
+    /// A warning for each axis of the window that no test reaches, as when it is typed in kelvin.
+    pub fn notes(&self, tested: &Range) -> Vec<String> {
+        let axes = AXIS_NAMES.into_iter().zip(self.window).zip(tested.intervals());
+        let note = |((name, window), tested): ((&str, Option<Interval>), Interval)| {
+            let Interval { min, max } =
+                window.filter(|own| own.min > tested.max || own.max < tested.min)?;
+            Some(format!(
+                "the {name} window {min} to {max} lies wholly OUTSIDE the tested {} to {}; windows are in 1/s and C, whatever the table's units",
+                tested.min, tested.max
+            ))
+        };
+        axes.filter_map(note).collect()
     }
 }
 

@@ -46,7 +46,7 @@ pub struct Compare {
 impl Compare {
     pub fn run(self) -> Result<()> {
         let settings = self.fitting.settings(self.method);
-        self.report.check(&self.data.files()?)?;
+        self.data.check_outputs(&self.report.page)?;
         let (curves, strains) = crate::fit::read_trusted(&self.data, &settings)?;
         let held_out = self.hold_out.map(|hold_out| hold_out.fold(&curves)).transpose()?;
         let contest = Contest { curves: &curves, strains, held_out, settings: &settings.training };

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use flowstress::Result;
 use flowstress::curves::SmoothCurve;
 use flowstress::fit::{FitSettings, Summary, fit, trusted_curves};
 use flowstress::model::Interval;
@@ -12,7 +13,6 @@ use flowstress::text::labelled;
 use flowstress::training::genetic::GeneticSettings;
 use flowstress::training::{Assumptions, Method, TrainingSettings};
 use flowstress::validation::HoldOut;
-use flowstress::{Result, files};
 
 use crate::data_options::DataOptions;
 use crate::options::{MaterialOptions, VolumeOptions};
@@ -49,7 +49,7 @@ pub struct Fit {
 
 impl Fit {
     pub fn run(self, invocation: Option<Vec<String>>) -> Result<()> {
-        files::check_output(&self.output, &self.data.files()?)?;
+        self.data.check_outputs([&self.output])?;
         let settings = FitSettings {
             hold_out: self.hold_out,
             skip_validation: self.no_validation,

@@ -44,10 +44,8 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
-        let inputs = self.data.files()?;
-        files::check_outputs(
+        self.data.check_outputs(
             self.output.iter().chain(&self.write_manifest).chain(&self.report.page),
-            &inputs,
         )?;
         let settings = self.data.prepare_settings()?;
         let Survey { data, tests, doubts, .. } = self.data.survey()?;

@@ -49,11 +49,6 @@ pub struct ReportOption {
 }
 
 impl ReportOption {
-    /// Refuses a page that could not be written, or that would replace one of `others`.
-    pub fn check(&self, others: &[impl AsRef<Path>]) -> Result<()> {
-        self.page.iter().try_for_each(|page| files::check_output(page, others))
-    }
-
     pub fn write(&self, page: impl FnOnce() -> String) -> Result<()> {
         self.page.as_ref().map_or(Ok(()), |path| save(path, &page()))
     }

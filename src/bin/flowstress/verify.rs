@@ -86,7 +86,7 @@ impl Verify {
             strain_step: self.run.strain_step,
         };
         settings.fit.training.check()?;
-        self.report.check(&self.data.files()?)?;
+        self.data.check_outputs(&self.report.page)?;
         let data = self.data.read()?;
         let chosen = self.temperature.zip(self.rate);
         let chosen = chosen.map(|(temperature, rate)| Condition { temperature, rate });

@@ -158,6 +158,7 @@ impl TableOptions {
         };
         let model = Model::open(&job.model)?.in_units(units);
         let table = self.settings();
+        output::notes(&table.notes(&model.tested));
         let has_window = table.window != [None; 3] || self.rate.is_some();
         let written = match format {
             TableFormat::Csv => export::csv::export(&model, &table)?,
