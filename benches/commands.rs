@@ -12,7 +12,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use tempfile::TempDir;
 
-/// Temperatures, rates, readings per test, points to evaluate, and elements.
+/// Temperatures, rates, readings per test, points to evaluate (a hundredth for the law), and elements.
 const SIZES: [[usize; 5]; 3] =
     [[3, 3, 50, 100, 100], [9, 4, 2000, 100_000, 400], [37, 10, 2000, 1_000_000, 4000]];
 const AT: &str = "--temperature 1050 --rate 0.1";
@@ -53,6 +53,8 @@ fn write_inputs(folder: &Path, [temperatures, rates, readings, points, _]: [usiz
         let [t, r, e]: [f64; 3] = random.random();
         writeln!(text, "{:.2},{:.5},{e:.5}", 800.0 + 500.0 * t, 10f64.powf(4.0 * r - 2.5)).unwrap();
     }
+    let few: Vec<_> = text.lines().take(1 + points / 100).collect();
+    std::fs::write(folder.join("few.csv"), few.join("\n")).unwrap();
     std::fs::write(folder.join("points.csv"), text).unwrap();
 }
 
@@ -91,7 +93,7 @@ fn main() {
         "info model.flow",
         "report model.flow -o out",
         "eval model.flow --points points.csv",
-        "eval model.flow --points points.csv --law",
+        "eval model.flow --points few.csv --law",
         "tabulate model.flow -o out",
         "share model.flow -o out",
         "constants tests",

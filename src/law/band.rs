@@ -2,10 +2,10 @@
 
 use faer::linalg::solvers::Llt;
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
-use faer::{Mat, Par};
+use faer::{ColRef, Mat, Par};
 use serde::{Deserialize, Serialize};
 
-use super::kernel::{SPECIMEN_VARIANCE, Site, covariance};
+use super::kernel::{SPECIMEN_VARIANCE, Site, VARIANCE, covariances};
 use super::{Condition, Law};
 use crate::model::Interval;
 use crate::numeric::{distinct, mean, quantile, significant};
@@ -115,20 +115,46 @@ impl<'a> Band<'a> {
 
     /// How unknown a new specimen at this condition is, before calibration.
     pub(crate) fn deviation(&self, condition: Condition) -> f64 {
-        let site = self.site(condition);
-        let unexplained = covariance(&site, &site) - self.explained(&[site]).squared_norm_l2();
-        let beyond = |axis: usize| {
-            let tested =
-                Interval::around(self.law.kernel.tested_sites().iter().map(|site| site[axis]));
-            DRIFT * (site[axis] - tested.clamp(site[axis]))
+        self.deviations(&[condition])[0]
+    }
+
+    fn deviations(&self, conditions: &[Condition]) -> Vec<f64> {
+        let sites: Vec<Site> = conditions.iter().map(|&condition| self.site(condition)).collect();
+        let tested = [0, 1].map(|axis| {
+            Interval::around(self.law.kernel.tested_sites().iter().map(|site| site[axis]))
+        });
+        let deviation = |(site, explained): (&Site, ColRef<f64>)| {
+            let unexplained = (VARIANCE - explained.squared_norm_l2()).max(0.0);
+            let beyond =
+                |axis: usize| (DRIFT * (site[axis] - tested[axis].clamp(site[axis]))).powi(2);
+            // Even at a tested condition, the specimen that was tested and a new one both scatter.
+            (unexplained + 2.0 * SPECIMEN_VARIANCE + beyond(0) + beyond(1)).sqrt()
         };
-        // Even at a tested condition, the specimen that was tested and a new one both scatter.
-        (unexplained.max(0.0) + 2.0 * SPECIMEN_VARIANCE + beyond(0).powi(2) + beyond(1).powi(2))
-            .sqrt()
+        sites.iter().zip(self.explained(&sites).col_iter()).map(deviation).collect()
     }
 
     /// The band is the stress divided and multiplied by this. NaN for an unusable point.
     pub fn factor(&self, strain: f64, rate: f64, temperature: f64) -> f64 {
+        self.factors(&[[strain, rate, temperature]])[0]
+    }
+
+    /// The [`factor`](Self::factor) at each strain, rate and temperature. A few hundred at once are
+    /// far cheaper per point.
+    pub fn factors(&self, points: &[[f64; 3]]) -> Vec<f64> {
+        let curves = || points.chunk_by(|a, b| a[1..] == b[1..]);
+        let condition =
+            |curve: &[[f64; 3]]| Condition { rate: curve[0][1], temperature: curve[0][2] };
+        let deviations = self.deviations(&curves().map(condition).collect::<Vec<_>>());
+        let along = curves().zip(deviations);
+        along
+            .flat_map(|(curve, deviation)| {
+                curve.iter().map(move |&point| self.widened(deviation, point))
+            })
+            .collect()
+    }
+
+    /// The factor, from the `deviation` of the point's condition.
+    fn widened(&self, deviation: f64, [strain, rate, temperature]: [f64; 3]) -> f64 {
         let Law { tested, calibration, .. } = self.law;
         if !tested.flags(strain, rate, temperature).is_usable() {
             return f64::NAN;
@@ -144,7 +170,7 @@ impl<'a> Band<'a> {
             f64::from(self.law.assumed_axes[axis]) * ASSUMED_DOUBT[axis] * offsets[axis]
         };
         let parts = [
-            calibration.half_width(self.deviation(Condition { temperature, rate })),
+            calibration.half_width(deviation),
             calibration.misfit,
             YIELD_DOUBT * early,
             STEADY_DOUBT * late,
@@ -178,8 +204,8 @@ impl<'a> Band<'a> {
             .collect();
         let sites: Vec<Site> = candidates.iter().map(|&condition| self.site(condition)).collect();
         let explained = self.explained(&sites);
-        let shared = explained.transpose() * &explained;
-        let remaining = |a: usize, b: usize| covariance(&sites[a], &sites[b]) - shared[(a, b)];
+        let unexplained = covariances(&sites, &sites) - explained.transpose() * &explained;
+        let remaining = |a: usize, b: usize| unexplained[(a, b)];
         let gain = |new: usize| {
             (0..sites.len()).map(|other| remaining(new, other).powi(2)).sum::<f64>()
                 / (remaining(new, new) + SPECIMEN_VARIANCE)

@@ -1,11 +1,12 @@
 //! The hybrid law: ln stress = backbone + mean of small networks + a kernel term on what remains.
 
+use faer::MatRef;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::arrhenius::{series, strain_basis};
 use super::backbone::Backbone;
-use super::kernel::{Kernel, covariance};
+use super::kernel::Kernel;
 use super::network::Architecture;
 use super::scaling::Scaling;
 use crate::model::Range;
@@ -69,20 +70,16 @@ impl Hybrid {
             .iter()
             .map(|&strain| strain_basis(self.ensemble.range.strain, strain))
             .collect();
-        for (mut row, site) in
-            plane.rows_mut().into_iter().zip(kernel.sites_at(backbone, rates, temperature))
-        {
-            let mut coefficients = [0.0; STRAIN_TERMS];
-            for (tested, remainder) in kernel.tested_sites().iter().zip(&self.remainders) {
-                let weight = covariance(tested, &site);
-                coefficients
-                    .iter_mut()
-                    .zip(remainder)
-                    .for_each(|(sum, term)| *sum += weight * term);
-            }
+        let weights = kernel.covariances(&kernel.sites_at(backbone, rates, temperature));
+        let remainders = self.remainders.as_flattened();
+        let terms =
+            MatRef::from_column_major_slice(remainders, STRAIN_TERMS, self.remainders.len())
+                * weights;
+        for (rate, mut row) in plane.rows_mut().into_iter().enumerate() {
+            let coefficients = terms.col_as_slice(rate);
             row.iter_mut()
                 .zip(&bases)
-                .for_each(|(value, basis)| *value += series(&coefficients, basis));
+                .for_each(|(value, basis)| *value += series(coefficients, basis));
         }
         plane
     }

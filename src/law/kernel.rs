@@ -6,9 +6,11 @@
 
 use faer::linalg::solvers::Llt;
 use faer::{Mat, Side};
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::backbone::Backbone;
+use super::vector::exp_quotient;
 use crate::curves::Condition;
 use crate::model::Interval;
 use crate::numeric::mean;
@@ -39,17 +41,45 @@ pub struct Kernel {
     sites: Vec<Site>,
 }
 
+/// Of a site with itself.
+pub(super) const VARIANCE: f64 = 1.0 + SPECIMEN_VARIANCE;
+
 /// The Matérn correlation of order 3/2.
-fn matern(distance_squared: f64) -> f64 {
-    let x = (3.0 * distance_squared).sqrt();
-    (1.0 + x) * (-x).exp()
+#[inline(always)]
+fn matern<S: Simd>(distance_squared: f64x8<S>) -> f64x8<S> {
+    // Beyond this it is nothing, and would soon be a slow subnormal number.
+    let x = (distance_squared * 3.0).sqrt().min(200.0);
+    let (above, below) = exp_quotient(x);
+    (x + 1.0) * below / above
 }
 
-pub(super) fn covariance(a: &Site, b: &Site) -> f64 {
-    let [rate, temperature, stress] = std::array::from_fn(|i| (a[i] - b[i]).powi(2));
-    let smooth =
-        rate / LENGTHS[0].powi(2) + temperature / LENGTHS[1].powi(2) + stress / LENGTHS[2].powi(2);
-    matern(smooth) + SPECIMEN_VARIANCE * matern((rate + temperature) / SPECIMEN_LENGTH.powi(2))
+#[inline(always)]
+fn fill_covariances<S: Simd>(simd: S, rows: &[Site], columns: &[Site], matrix: &mut Mat<f64>) {
+    for (block, rows) in rows.chunks(8).enumerate() {
+        let lanes = [0, 1, 2].map(|axis| std::array::from_fn(|lane| rows[lane % rows.len()][axis]));
+        let [rates, temperatures, stresses]: [[f64; 8]; 3] = lanes;
+        for (column, site) in columns.iter().enumerate() {
+            let rate = f64x8::from_slice(simd, &rates) - site[0];
+            let temperature = f64x8::from_slice(simd, &temperatures) - site[1];
+            let stress = f64x8::from_slice(simd, &stresses) - site[2];
+            let (rate, temperature, stress) =
+                (rate * rate, temperature * temperature, stress * stress);
+            let smooth = rate * LENGTHS[0].powi(-2)
+                + temperature * LENGTHS[1].powi(-2)
+                + stress * LENGTHS[2].powi(-2);
+            let narrow = (rate + temperature) * SPECIMEN_LENGTH.powi(-2);
+            let covariances = matern(smooth) + matern(narrow) * SPECIMEN_VARIANCE;
+            matrix.col_as_slice_mut(column)[8 * block..][..rows.len()]
+                .copy_from_slice(&covariances.as_slice()[..rows.len()]);
+        }
+    }
+}
+
+/// With a row for each of the first sites and a column for each of the second.
+pub(super) fn covariances(rows: &[Site], columns: &[Site]) -> Mat<f64> {
+    let mut matrix = Mat::zeros(rows.len(), columns.len());
+    dispatch!(Level::new(), simd => fill_covariances(simd, rows, columns, &mut matrix));
+    matrix
 }
 
 impl Kernel {
@@ -97,9 +127,7 @@ impl Kernel {
 
     /// With a row per tested condition and a column per site.
     pub(super) fn covariances(&self, sites: &[Site]) -> Mat<f64> {
-        Mat::from_fn(self.sites.len(), sites.len(), |row, column| {
-            covariance(&self.sites[row], &sites[column])
-        })
+        covariances(&self.sites, sites)
     }
 
     /// The Cholesky factor of the tested conditions' own covariance.
@@ -107,5 +135,26 @@ impl Kernel {
         let mut matrix = self.covariances(&self.sites);
         (0..self.sites.len()).for_each(|i| matrix[(i, i)] += JITTER);
         matrix.llt(Side::Lower).ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn vector_covariances_are_the_plain_formula() {
+        let sites: Vec<Site> =
+            (0..11).map(f64::from).map(|i| [0.3 * i, i.sin(), 0.02 * i * i]).collect();
+        let matern =
+            |squared: f64| (1.0 + (3.0 * squared).sqrt()) * (-(3.0 * squared).sqrt()).exp();
+        let found = covariances(&sites, &sites[..3]);
+        for (row, a) in sites.iter().enumerate() {
+            for (column, b) in sites[..3].iter().enumerate() {
+                let [x, y, z] = [0, 1, 2].map(|axis| (a[axis] - b[axis]).powi(2));
+                let plain = matern(x / 4.0 + y + z) + 0.03 * matern((x + y) / 0.01);
+                approx::assert_relative_eq!(found[(row, column)], plain, max_relative = 1e-13);
+            }
+        }
     }
 }

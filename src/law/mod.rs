@@ -12,6 +12,7 @@ mod kernel;
 pub mod network;
 pub mod scaling;
 pub mod table;
+mod vector;
 
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
@@ -129,30 +130,42 @@ impl Law {
     /// Stress and derivatives at one point. The derivatives are central differences, good to about
     /// 1e-7, and forward ones at strain 0 and rate 0.
     pub fn eval(&self, strain: f64, rate: f64, temperature: f64) -> Response {
+        self.eval_curve(&[strain], rate, temperature)[0]
+    }
+
+    /// As [`eval`](Self::eval) at each of `strains`, and far cheaper per point.
+    pub fn eval_curve(&self, strains: &[f64], rate: f64, temperature: f64) -> Vec<Response> {
         const STEP: f64 = 1e-5;
-        if !self.tested.flags(strain, rate, temperature).is_usable() {
-            return Response {
-                stress: f64::NAN,
-                by_strain: f64::NAN,
-                by_rate: f64::NAN,
-                by_temperature: f64::NAN,
-            };
+        const NAN: f64 = f64::NAN;
+        const UNUSABLE: Response =
+            Response { stress: NAN, by_strain: NAN, by_rate: NAN, by_temperature: NAN };
+        if !self.tested.flags(0.0, rate, temperature).is_usable() {
+            return vec![UNUSABLE; strains.len()];
         }
         let around = |x: f64, scale: f64| {
             let (x, step) = (x.clamp(-1e100, 1e100), STEP * (x.abs().min(1e100) + scale));
             [if x >= 0.0 { (x - step).max(0.0) } else { x - step }, x, x + step]
         };
-        let strains = around(strain, self.tested.strain.min);
+        let usable = |&strain: &f64| if strain.is_finite() { strain } else { 0.0 };
+        let triples: Vec<_> =
+            strains.iter().map(|strain| around(usable(strain), self.tested.strain.min)).collect();
         let rates = around(rate, rate_floor(&self.tested));
         let temperatures = around(temperature, -ABSOLUTE_ZERO);
-        let planes = self.planes(&strains, &rates);
-        let [colder, plane, hotter] = temperatures.map(planes);
-        Response {
-            stress: plane[[1, 1]],
-            by_strain: (plane[[1, 2]] - plane[[1, 0]]) / (strains[2] - strains[0]),
-            by_rate: (plane[[2, 1]] - plane[[0, 1]]) / (rates[2] - rates[0]),
-            by_temperature: (hotter[[1, 1]] - colder[[1, 1]]) / (temperatures[2] - temperatures[0]),
-        }
+        let [colder, plane, hotter] = temperatures.map(self.planes(triples.as_flattened(), &rates));
+        let response = |(index, [below, _, above]): (usize, &[f64; 3])| {
+            let at = 3 * index + 1;
+            if !strains[index].is_finite() {
+                return UNUSABLE;
+            }
+            Response {
+                stress: plane[[1, at]],
+                by_strain: (plane[[1, at + 1]] - plane[[1, at - 1]]) / (above - below),
+                by_rate: (plane[[2, at]] - plane[[0, at]]) / (rates[2] - rates[0]),
+                by_temperature: (hotter[[1, at]] - colder[[1, at]])
+                    / (temperatures[2] - temperatures[0]),
+            }
+        };
+        triples.iter().enumerate().map(response).collect()
     }
 
     /// How much the rule that stress rises with rate changes the fit; `None` if under 0.01 %.

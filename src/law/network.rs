@@ -3,6 +3,8 @@
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use serde::{Deserialize, Serialize};
 
+use super::vector::tanh;
+
 /// Points that pass through the network together.
 pub const BLOCK: usize = 8;
 
@@ -183,24 +185,6 @@ fn backward<S: Simd>(
             sensitivities[unit] *= (-units[unit]).mul_add(units[unit], 1.0);
         }
     }
-}
-
-/// tanh to within 1e-15, on vectors. The C library's is the bulk of a network's cost.
-///
-/// With 2x = k ln 2 + r, e^r is the Padé quotient (even + odd) / (even - odd), so that
-/// tanh x = (e^2x - 1) / (e^2x + 1) takes one division in all.
-#[inline(always)]
-fn tanh<S: Simd>(x: f64x8<S>) -> f64x8<S> {
-    /// Adding this leaves the nearest integer in the low bits.
-    const ROUNDER: f64 = (3u64 << 51) as f64 + 1023.0;
-    let twice = x.max(-20.0).min(20.0) * 2.0;
-    let shifted = twice.mul_add(std::f64::consts::LOG2_E, ROUNDER);
-    let r = (shifted - ROUNDER).mul_add(-std::f64::consts::LN_2, twice);
-    let square = r * r;
-    let even = square.mul_add(30.0, 3360.0).mul_add(square, 30240.0);
-    let odd = (square + 420.0).mul_add(square, 15120.0) * r;
-    let (above, below) = ((even + odd) * f64x8::from_bits(shifted.to_bits() << 52), even - odd);
-    (above - below) / (above + below)
 }
 
 #[cfg(test)]

@@ -68,11 +68,21 @@ impl Eval {
         let band = law.band();
         let rows = |points: &[[f64; 3]]| {
             let mut text = String::new();
-            for &[t, r, e] in points {
-                let Response { stress, by_strain, by_rate, by_temperature } =
-                    if self.law { law.eval(e, r, t) } else { model.volume.eval(e, r, t) };
+            let points: Vec<[f64; 3]> = points.iter().map(|&[t, r, e]| [e, r, t]).collect();
+            let responses: Vec<Response> = if self.law {
+                let along = |curve: &[[f64; 3]]| {
+                    let strains: Vec<f64> = curve.iter().map(|point| point[0]).collect();
+                    law.eval_curve(&strains, curve[0][1], curve[0][2])
+                };
+                points.chunk_by(|a, b| a[1..] == b[1..]).flat_map(along).collect()
+            } else {
+                points.iter().map(|&[e, r, t]| model.volume.eval(e, r, t)).collect()
+            };
+            for ((&[e, r, t], response), factor) in
+                points.iter().zip(responses).zip(band.factors(&points))
+            {
+                let Response { stress, by_strain, by_rate, by_temperature } = response;
                 let flags = model.range_flags(e, r, t).0;
-                let factor = band.factor(e, r, t);
                 let (low, high) = (stress / factor, stress * factor);
                 // Debug formatting is exact too, and switches to exponents for extreme values.
                 let _ = writeln!(
