@@ -7,11 +7,23 @@ AARE in per cent, and a seed. Prints the seconds to reach the goal, and the AARE
 import sys
 import time
 import warnings
+from typing import Any
 
 import numpy as np
+import scipy.optimize
 from sklearn.neural_network import MLPRegressor
 
 MOST_ITERATIONS = 40_000
+
+
+def lift_stopping_rule() -> None:
+    """MLPRegressor leaves SciPy's ftol at its default, which ends the descent near 1.1 %."""
+    minimize = scipy.optimize.minimize
+
+    def unstopped(*arguments: Any, options: dict[str, Any], **keywords: Any) -> Any:
+        return minimize(*arguments, options={**options, "ftol": 0.0}, **keywords)
+
+    scipy.optimize.minimize = unstopped
 
 
 def main() -> None:
@@ -19,6 +31,7 @@ def main() -> None:
     span, goal, seed = float(sys.argv[2]), float(sys.argv[3]), int(sys.argv[4])
     inputs, targets = rows[:, :3], rows[:, 3]
     warnings.simplefilter("ignore")
+    lift_stopping_rule()
 
     # L-BFGS cannot be watched, so ever longer runs are tried and only the last is timed.
     iterations = 200

@@ -14,7 +14,7 @@ use flowstress::fit::{FitSettings, trusted_curves};
 use flowstress::law::network::{Architecture, BLOCK};
 use flowstress::law::scaling::{Scaling, Variables};
 use flowstress::numeric::{mean, quantile};
-use flowstress::training::genetic::{GeneticSettings, evolve};
+use flowstress::training::genetic::GeneticSettings;
 use flowstress::training::levenberg::{Epoch, minimise};
 use flowstress::training::network::{NetworkFit, bayesian};
 use flowstress::validation::Fold;
@@ -49,14 +49,7 @@ impl<'a> Problem<'a> {
     fn start(&self, genetic: bool, random: &mut ChaCha8Rng) -> Vec<f64> {
         let count = self.fit.architecture.weight_count();
         if genetic {
-            evolve(
-                &GeneticSettings::default(),
-                count,
-                |weights| self.fit.mean_squared_error(weights),
-                random,
-                || (),
-            )
-            .weights
+            self.fit.genetic_start(&GeneticSettings::default(), random, || ()).weights
         } else {
             (0..count).map(|_| random.random_range(-0.5..0.5)).collect()
         }

@@ -2,8 +2,6 @@
 
 use std::ops::ControlFlow;
 
-use faer::Mat;
-
 use super::levenberg::{LeastSquares, NormalEquations, Prior, Regularisation, minimise};
 use super::{Assumptions, SPECIMEN_SCATTER};
 use crate::curves::Sample;
@@ -79,17 +77,14 @@ impl LeastSquares for SinhFit {
         self.rows.iter().map(|row| self.residual(row, parameters).0.powi(2)).sum()
     }
 
-    fn normal_equations(&self, parameters: &[f64]) -> NormalEquations {
+    fn linearise(&self, parameters: &[f64], _: usize, equations: &mut NormalEquations) {
         let (residuals, slopes): (Vec<_>, Vec<_>) =
             self.rows.iter().map(|row| self.residual(row, parameters)).unzip();
         let entry = |row: usize, column: usize| match column {
             GAIN => self.weight * self.rows[row].alpha_share,
             _ => slopes[row][column / TERMS] * self.rows[row].basis[column % TERMS],
         };
-        NormalEquations::new(
-            Mat::from_fn(self.rows.len(), parameters.len(), entry).as_ref(),
-            &residuals,
-        )
+        equations.set_entries(residuals, entry);
     }
 }
 

@@ -9,7 +9,6 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::Recipe;
-use super::genetic::evolve;
 use super::levenberg::{Prior, Regularisation, minimise};
 use super::network::NetworkFit;
 use crate::curves::{Sample, SmoothCurve};
@@ -84,13 +83,7 @@ fn train_ensemble(
     let member = |number: u64| {
         let mut random = ChaCha8Rng::seed_from_u64(recipe.seed);
         random.set_stream(number);
-        let start = evolve(
-            &recipe.genetic,
-            architecture.weight_count(),
-            |weights| fit.mean_squared_error(weights),
-            &mut random,
-            || (),
-        );
+        let start = fit.genetic_start(&recipe.genetic, &mut random, || ());
         let weights = minimise(
             &fit,
             start.weights,

@@ -2,8 +2,6 @@
 
 use std::ops::ControlFlow;
 
-use faer::Mat;
-
 use super::levenberg::{LeastSquares, NormalEquations, Prior, Regularisation, minimise};
 use crate::curves::Sample;
 use crate::law::johnson_cook::JohnsonCook;
@@ -59,7 +57,7 @@ impl LeastSquares for Problem<'_> {
         self.residuals(parameters).iter().map(|r| r * r).sum()
     }
 
-    fn normal_equations(&self, parameters: &[f64]) -> NormalEquations {
+    fn linearise(&self, parameters: &[f64], _: usize, equations: &mut NormalEquations) {
         const STEP: f64 = 1e-7;
         let residuals = self.residuals(parameters);
         let stepped = |moved: usize| {
@@ -68,10 +66,9 @@ impl LeastSquares for Problem<'_> {
             self.residuals(&parameters)
         };
         let columns: Vec<_> = (0..parameters.len()).map(stepped).collect();
-        let jacobian = Mat::from_fn(residuals.len(), columns.len(), |row, column| {
+        equations.set_entries(residuals.clone(), |row, column| {
             (columns[column][row] - residuals[row]) / STEP
         });
-        NormalEquations::new(jacobian.as_ref(), &residuals)
     }
 }
 

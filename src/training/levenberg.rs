@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::linalg::solvers::{Llt, Solve};
-use faer::linalg::triangular_inverse::invert_lower_triangular;
-use faer::{Accum, Col, ColRef, Mat, MatRef, Par, Side};
+use faer::Col;
+use rayon::prelude::*;
+
+use super::normal_equations::Factor;
+pub use super::normal_equations::NormalEquations;
 
 const FIRST_DAMPING: f64 = 5e-3;
 const MAX_DAMPING: f64 = 1e10;
@@ -13,54 +14,17 @@ const MAX_DAMPING: f64 = 1e10;
 const LEAST_GAIN: f64 = 1e-9;
 
 /// Residuals that depend on parameters.
-pub trait LeastSquares {
+pub trait LeastSquares: Sync {
     /// How many residuals there are.
     fn residual_count(&self) -> usize;
     /// The sum of their squares.
     fn squared_error(&self, parameters: &[f64]) -> f64;
-    /// Their linearisation.
-    fn normal_equations(&self, parameters: &[f64]) -> NormalEquations;
-}
-
-/// For residuals r and their Jacobian J.
-pub struct NormalEquations {
-    /// The lower triangle of JᵀJ.
-    gram: Mat<f64>,
-    /// Jᵀr.
-    gradient: Col<f64>,
-}
-
-impl NormalEquations {
-    /// `jacobian` has a row per residual.
-    pub fn new(jacobian: MatRef<f64>, residuals: &[f64]) -> Self {
-        let mut gram = Mat::zeros(jacobian.ncols(), jacobian.ncols());
-        let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-        triangular::matmul(
-            &mut gram,
-            lower,
-            Accum::Replace,
-            jacobian.transpose(),
-            full,
-            jacobian,
-            full,
-            1.0,
-            Par::Seq,
-        );
-        Self { gram, gradient: jacobian.transpose() * ColRef::from_slice(residuals) }
+    /// Into how many parts they are split, to be linearised in parallel and summed in order.
+    fn parts(&self) -> usize {
+        1
     }
-
-    /// The equations of both sets of residuals together.
-    pub fn joined(mut self, other: Self) -> Self {
-        self.gram += other.gram;
-        self.gradient += other.gradient;
-        self
-    }
-
-    fn factor(&self, diagonal: impl Fn(usize) -> f64) -> Option<Llt<f64>> {
-        let mut matrix = self.gram.clone();
-        (0..matrix.nrows()).for_each(|i| matrix[(i, i)] += diagonal(i));
-        matrix.llt(Side::Lower).ok()
-    }
+    /// Sets `equations` to the linearisation of one part.
+    fn linearise(&self, parameters: &[f64], part: usize, equations: &mut NormalEquations);
 }
 
 /// A penalty Σ precision × (parameter - mean)², added to the squared error.
@@ -141,13 +105,19 @@ pub fn minimise(
         ),
     };
     let mut damping = FIRST_DAMPING;
+    let mut parts: Vec<_> = (0..problem.parts()).map(|_| NormalEquations::new(count)).collect();
+    let mut factor = Factor::new(count);
     for number in 1..=epochs {
-        let equations = problem.normal_equations(&parameters);
+        let numbered = parts.par_iter_mut().enumerate();
+        numbered.for_each(|(part, equations)| problem.linearise(&parameters, part, equations));
+        let (equations, others) = parts.split_first_mut().expect("there is a part");
+        others.iter().for_each(|other| equations.add(other));
         let objective = squared_error + prior.penalty(&parameters);
         let gradient = Col::from_fn(count, |i| equations.gradient[i] + prior.pull(&parameters, i));
         let gain = loop {
-            if let Some(factor) = equations.factor(|i| prior.precisions[i] + damping) {
-                let step = factor.solve(&gradient);
+            if let Some(step) =
+                factor.solve(equations, |i| prior.precisions[i] + damping, &gradient)
+            {
                 let trial: Vec<f64> =
                     parameters.iter().zip(step.iter()).map(|(p, step)| p - step).collect();
                 let trial_error = problem.squared_error(&trial);
@@ -164,7 +134,7 @@ pub fn minimise(
             }
         };
         if let Regularisation::Bayesian { least_noise } = regularisation {
-            let determined = determined_parameters(&equations, prior.precisions[0]);
+            let determined = factor.determined_parameters(equations, prior.precisions[0]);
             prior.precisions.fill(evidence_decay(
                 &parameters,
                 squared_error,
@@ -179,15 +149,6 @@ pub fn minimise(
         }
     }
     parameters
-}
-
-/// How many parameters the data determine: their count - decay × trace (JᵀJ + decay)⁻¹.
-fn determined_parameters(equations: &NormalEquations, decay: f64) -> f64 {
-    let count = equations.gram.nrows();
-    let Some(factor) = equations.factor(|_| decay) else { return count as f64 };
-    let mut inverse = Mat::zeros(count, count);
-    invert_lower_triangular(inverse.as_mut(), factor.L(), Par::Seq);
-    (count as f64 - decay * inverse.squared_norm_l2()).max(1.0)
 }
 
 #[cfg(test)]
@@ -212,10 +173,10 @@ mod tests {
         fn squared_error(&self, parameters: &[f64]) -> f64 {
             self.residuals(parameters).iter().map(|r| r * r).sum()
         }
-        fn normal_equations(&self, parameters: &[f64]) -> NormalEquations {
-            let jacobian =
-                Mat::from_fn(self.residual_count(), 2, |row, column| f64::from(row % 2 == column));
-            NormalEquations::new(jacobian.as_ref(), &self.residuals(parameters))
+        fn linearise(&self, parameters: &[f64], _: usize, equations: &mut NormalEquations) {
+            equations.set_entries(self.residuals(parameters), |row, column| {
+                f64::from(row % 2 == column)
+            });
         }
     }
 

@@ -8,6 +8,7 @@ mod hybrid;
 mod johnson_cook;
 pub mod levenberg;
 pub mod network;
+mod normal_equations;
 mod settings;
 
 use rand::SeedableRng;

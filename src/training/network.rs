@@ -2,22 +2,23 @@
 
 use std::ops::ControlFlow;
 
-use faer::MatRef;
 use rand::{Rng, RngExt};
-use rayon::prelude::*;
 
-use super::genetic::{GeneticSettings, evolve};
+use super::genetic::{Evolution, GeneticSettings, evolve};
 use super::levenberg::{Epoch, LeastSquares, NormalEquations, Regularisation, minimise};
 use super::{Progress, SPECIMEN_SCATTER, Step};
 use crate::curves::Sample;
 use crate::law::NetworkLaw;
-use crate::law::network::{Architecture, BLOCK, InputBlock};
+use crate::law::network::{Architecture, BLOCK, InputBlock, input_blocks};
 use crate::law::scaling::{Scaling, Variables};
 
 /// The first paper's target for the sum of squared errors.
 const GOAL_SQUARED_ERROR: f64 = 1e-4;
 /// The Jacobian is built in this many parts, whatever the thread count, and summed in order.
 const PARTS: usize = 4;
+/// The genetic algorithm judges by at most twice this many points. It only finds the broad trend, which
+/// more points would not change.
+const GENETIC_POINTS: usize = 320;
 
 /// Makes a network's outputs match targets.
 pub struct NetworkFit<'a> {
@@ -40,7 +41,32 @@ impl<'a> NetworkFit<'a> {
         Self { architecture, inputs: scaling.inputs(samples), targets }
     }
 
-    /// The genetic algorithm's fitness.
+    fn blocks_per_part(&self) -> usize {
+        self.inputs.len().div_ceil(PARTS)
+    }
+
+    /// Starting weights from the genetic algorithm. `on_generation` is called once for each.
+    pub fn genetic_start(
+        &self,
+        settings: &GeneticSettings,
+        random: &mut impl Rng,
+        on_generation: impl FnMut(),
+    ) -> Evolution {
+        // An odd stride does not fall on the same strains of every curve.
+        let stride = (self.targets.len() / GENETIC_POINTS) | 1;
+        let chosen = || (0..self.targets.len()).step_by(stride);
+        let few = Self {
+            architecture: self.architecture,
+            inputs: input_blocks(
+                chosen().map(|i| self.inputs[i / BLOCK].map(|lanes| lanes[i % BLOCK])),
+            ),
+            targets: chosen().map(|i| self.targets[i]).collect(),
+        };
+        let error = |weights: &[f64]| few.mean_squared_error(weights);
+        evolve(settings, self.architecture.weight_count(), error, random, on_generation)
+    }
+
+    /// Of the scaled output.
     pub fn mean_squared_error(&self, weights: &[f64]) -> f64 {
         self.squared_error(weights) / self.targets.len() as f64
     }
@@ -56,24 +82,18 @@ impl LeastSquares for NetworkFit<'_> {
         outputs.iter().zip(&self.targets).map(|(output, target)| (output - target).powi(2)).sum()
     }
 
-    fn normal_equations(&self, weights: &[f64]) -> NormalEquations {
-        let blocks = self.inputs.len().div_ceil(PARTS);
-        let part = |(inputs, targets): (&[InputBlock], &[f64])| {
-            let points = inputs.len() * BLOCK;
-            let mut jacobian = vec![0.0; points * weights.len()];
-            let outputs = self.architecture.outputs_and_jacobian(weights, inputs, &mut jacobian);
-            let residuals: Vec<f64> =
-                outputs.iter().zip(targets).map(|(output, target)| output - target).collect();
-            let jacobian = MatRef::from_column_major_slice(&jacobian, points, weights.len());
-            NormalEquations::new(jacobian.subrows(0, targets.len()), &residuals)
-        };
-        let parts: Vec<_> = self
-            .inputs
-            .par_chunks(blocks)
-            .zip(self.targets.par_chunks(blocks * BLOCK))
-            .map(part)
-            .collect();
-        parts.into_iter().reduce(NormalEquations::joined).expect("there are samples")
+    fn parts(&self) -> usize {
+        self.inputs.len().div_ceil(self.blocks_per_part())
+    }
+
+    fn linearise(&self, weights: &[f64], part: usize, equations: &mut NormalEquations) {
+        let blocks = self.blocks_per_part();
+        let inputs = self.inputs.chunks(blocks).nth(part).unwrap_or_default();
+        let targets = &self.targets[part * blocks * BLOCK..];
+        equations.set(inputs.len() * BLOCK, |jacobian| {
+            let outputs = self.architecture.outputs_and_jacobian(weights, inputs, jacobian);
+            outputs.iter().zip(targets).map(|(output, target)| output - target).collect()
+        });
     }
 }
 
@@ -116,16 +136,10 @@ pub fn ga_bpnn(
         done: 0,
         total: (genetic.restarts + 1) * genetic.generations,
     };
-    let start = evolve(
-        genetic,
-        architecture.weight_count(),
-        |weights| fit.mean_squared_error(weights),
-        random,
-        || {
-            step.done += 1;
-            progress(step);
-        },
-    );
+    let start = fit.genetic_start(genetic, random, || {
+        step.done += 1;
+        progress(step);
+    });
     let weights = minimise(
         &fit,
         start.weights,
