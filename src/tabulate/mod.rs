@@ -1,6 +1,7 @@
 //! Tabulation to a tolerance: of a law into the volume, and of the volume into solvers' tables.
 
 mod nodes;
+mod refinement;
 mod table_plan;
 mod volume;
 

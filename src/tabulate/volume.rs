@@ -1,15 +1,16 @@
 //! Tabulates a law into a volume on a graded grid, and measures the error reached.
 
-use ndarray::{Array2, Array3};
+use ndarray::Array3;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::nodes::Profile;
+use super::refinement::{SPLIT_SHARE, check, split};
 use super::{Errors, Goal};
 use crate::error::require;
 use crate::law::{Core, Law, rate_floor};
 use crate::model::{Interval, Range};
-use crate::numeric::{distinct, geometric, graded_strains, interval_of, linear};
+use crate::numeric::{distinct, geometric, graded_strains, linear};
 use crate::table::Rule;
 use crate::training::{Progress, Step};
 use crate::units::ABSOLUTE_ZERO;
@@ -19,11 +20,7 @@ use crate::{Error, Result};
 const BYTES_PER_NODE: f64 = 4.0;
 /// Each axis first gets this share of the tolerance. Their errors often differ in sign.
 const AXIS_SHARE: f64 = 0.42;
-/// Cells are split down to this share of the tolerance, as the worst error can lie off the midpoints.
-const SPLIT_SHARE: f64 = 0.9;
 const MAX_ROUNDS: usize = 12;
-/// A finer lattice would push the lookup's cell table out of the cache.
-const MOST_LATTICE_STEPS: u64 = 1 << 14;
 /// By default the volume reaches this many degrees past the tests.
 const TEMPERATURE_REACH: f64 = 500.0;
 
@@ -145,15 +142,25 @@ pub fn tabulate(
         share *= 1.1;
     };
 
-    let mut round = 0;
+    let (mut round, mut is_full) = (0, false);
     loop {
         round += 1;
         progress(Step { stage: "volume", done: round, total: MAX_ROUNDS });
         let volume = fill(law, lattices, &nodes)?;
-        let (error, to_split) = check(law, &volume, goal);
-        let finer =
-            std::array::from_fn(|axis| split(&nodes[axis], &to_split[axis], &mut lattices[axis]));
-        if finer == nodes || count(&finer) > most_nodes || round == MAX_ROUNDS {
+        let (error, blame) = check(law, &volume, goal);
+        // Where all the splits would not fit, those of the worst cells are made, as the last.
+        let mut least_blame = SPLIT_SHARE;
+        let (finer, finer_lattices) = loop {
+            let mut lattices = lattices;
+            let finer = std::array::from_fn(|axis| {
+                split(&nodes[axis], &blame[axis], least_blame, &mut lattices[axis])
+            });
+            if count(&finer) <= most_nodes || finer == nodes {
+                break (finer, lattices);
+            }
+            least_blame *= 1.05;
+        };
+        if finer == nodes || is_full || round == MAX_ROUNDS {
             let [strain, rate, temperature] =
                 nodes.each_ref().map(|nodes| Interval::around(nodes.iter().copied()));
             let report = VolumeReport {
@@ -165,7 +172,7 @@ pub fn tabulate(
             };
             return Ok((volume, report));
         }
-        nodes = finer;
+        (nodes, lattices, is_full) = (finer, finer_lattices, least_blame > SPLIT_SHARE);
     }
 }
 
@@ -245,88 +252,4 @@ fn fill(law: &Law, lattices: [Lattice; 3], nodes: &[Vec<f64>; 3]) -> Result<Volu
     volume().map_err(|cause| {
         Error::Request(format!("the law cannot be tabulated: {cause}; try another --method"))
     })
-}
-
-/// A coordinate at which the volume is checked.
-struct Checkpoint {
-    cell: usize,
-    weight: f64,
-    /// The checkpoints on the cell's two nodes.
-    ends: [usize; 2],
-    inside: bool,
-}
-
-/// An axis' nodes, their midpoints and the `measured` values.
-fn checkpoints(nodes: &[f64], measured: &[f64], window: Interval) -> (Vec<f64>, Vec<Checkpoint>) {
-    let midpoints = nodes.windows(2).map(|ends| ends[0].midpoint(ends[1]));
-    let measured = measured.iter().copied().step_by(measured.len().div_ceil(nodes.len()));
-    let places = distinct(
-        nodes.iter().copied().chain(midpoints).chain(measured).chain([window.min, window.max]),
-    );
-    let checkpoint = |&x: &f64| {
-        let cell = interval_of(nodes, x);
-        let ends = [nodes[cell], nodes[cell + 1]];
-        let (weight, _) = Rule::Linear.weight(ends, x);
-        let ends = ends.map(|node| places.partition_point(|&place| place < node));
-        Checkpoint { cell, weight, ends, inside: window.contains(x) }
-    };
-    let checkpoints = places.iter().map(checkpoint).collect();
-    (places, checkpoints)
-}
-
-/// The volume's worst errors, and the cells of each axis that are to blame for too large ones.
-fn check(law: &Law, volume: &Volume, goal: Goal) -> (Errors, [Vec<usize>; 3]) {
-    let measured = [&[law.tested.strain.min][..], &law.measured_rates, &law.measured_temperatures];
-    let [(strains, es), (rates, rs), (temperatures, ts)] = std::array::from_fn(|axis| {
-        checkpoints(volume.axes()[axis].nodes(), measured[axis], goal.window[axis])
-    });
-    let planes = law.planes(&strains, &rates);
-    let check_plane = |(&temperature, t): (&f64, &Checkpoint)| {
-        let plane: Array2<f64> = planes(temperature);
-        let (mut worst, mut to_split) = (Errors::default(), <[Vec<usize>; 3]>::default());
-        for ((row, column), &exact) in plane.indexed_iter() {
-            let (e, r) = (&es[column], &rs[row]);
-            let inside = e.inside && r.inside && t.inside;
-            let error = volume.stress(strains[column], rates[row], temperature) / exact - 1.0;
-            worst.record(inside, error.abs());
-            if error.abs() > SPLIT_SHARE * goal.tolerance.at(inside) {
-                let alone = |[a, b]: [f64; 2], weight: f64| (a + weight * (b - a)) / exact - 1.0;
-                let by_strain = alone(e.ends.map(|end| plane[[row, end]]), e.weight);
-                let by_rate = alone(r.ends.map(|end| plane[[end, column]]), r.weight);
-                let parts = [by_strain, by_rate, error - by_strain - by_rate]
-                    .map(|part| part * error.signum());
-                let axis = (0..3).max_by(|&a, &b| parts[a].total_cmp(&parts[b])).unwrap_or(0);
-                to_split[axis].push([e.cell, r.cell, t.cell][axis]);
-            }
-        }
-        to_split.iter_mut().for_each(|cells| {
-            cells.sort_unstable();
-            cells.dedup();
-        });
-        (worst, to_split)
-    };
-    temperatures.par_iter().zip(&ts).map(check_plane).reduce(
-        Default::default,
-        |(a, mut cells), (b, more)| {
-            cells.iter_mut().zip(more).for_each(|(cells, more)| cells.extend(more));
-            (a.worst(b), cells)
-        },
-    )
-}
-
-/// The nodes, and one more in the middle of each of `cells`. The lattice is refined if one of them
-/// has no room.
-fn split(nodes: &[f64], cells: &[usize], lattice: &mut Lattice) -> Vec<f64> {
-    let steps = |lattice: &Lattice, from: usize, to: usize| {
-        lattice.at_or_below(nodes[to]) - lattice.at_or_below(nodes[from])
-    };
-    if cells.iter().any(|&cell| steps(lattice, cell, cell + 1) == 1)
-        && steps(lattice, 0, nodes.len() - 1) < MOST_LATTICE_STEPS / 2
-        && lattice.bits < 20
-    {
-        lattice.bits += 1;
-    }
-    let number = |node: usize| lattice.at_or_below(nodes[node]);
-    let middles = cells.iter().map(|&cell| lattice.point(number(cell).midpoint(number(cell + 1))));
-    distinct(nodes.iter().copied().chain(middles))
 }
