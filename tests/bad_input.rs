@@ -140,3 +140,21 @@ fn a_wildcard_after_a_forgotten_output_name_loses_no_file() {
         folder.run("inspect curves.csv -o prepared.csv");
     }
 }
+
+/// Its elastic rows are ten times closer in stroke than the rest, like those of a ram at rest.
+#[test]
+fn a_record_without_its_clock_keeps_its_elastic_start() {
+    let name = "900C_1per_s.csv";
+    let record = std::fs::read_to_string(
+        support::repository().join("examples/ti64_synthetic_lab").join(name),
+    );
+    let record = record.unwrap();
+    let rows = record.lines().map(|line| line.split_once(',').map_or(line, |(_, rest)| rest));
+    let yields = [record.clone(), rows.collect::<Vec<_>>().join("\n")].map(|text| {
+        let folder = Folder::new();
+        folder.write(name, text);
+        let summary = folder.json(&format!("inspect {name}"));
+        summary["preparation"]["tests"][0]["elastic"]["yield_stress"].as_f64().unwrap()
+    });
+    approx::assert_relative_eq!(yields[0], yields[1], max_relative = 1e-3);
+}

@@ -35,6 +35,7 @@ fn the_tutorial_gives_one_stress_in_the_tool_calculix_and_fortran() {
         number(printed.lines().find(|line| line.starts_with("900,1,0.35,")).unwrap(), ',', 3);
     // The closed form that the synthetic records were made from; specimens scatter by 2 %.
     assert_relative_eq!(evaluated, 157.0, max_relative = 0.05);
+    assert!(printed.contains("Table's range never left"), "{printed}");
     let solved = number(folder.text("cube.dat").lines().last().unwrap(), ' ', 4);
     assert_relative_eq!(-solved, evaluated, max_relative = 0.01);
     assert_relative_eq!(

@@ -68,8 +68,9 @@ pub fn find(deformation: &[f64], load: &[f64], times: &[f64]) -> Option<Hit> {
     let lead = |i: usize, share: f64| moved(i) - share * speed * time(i);
     let mut start =
         (0..=early).rev().min_by(|&a, &b| lead(a, START_SPEED).total_cmp(&lead(b, START_SPEED)))?;
+    // Elastic loading can be slower than that. At its knee, one row may show no rise.
     while start > 0
-        && loaded(start - 1) < 0.98 * loaded(start)
+        && loaded(start - 1).min(loaded(start.saturating_sub(2))) < 0.98 * loaded(start)
         && (moved(start - 1) - moved(start)).abs() < 0.02 * (moved(seed) - moved(start))
     {
         start -= 1;

@@ -84,7 +84,7 @@ pub fn simulation_page(material: &str, simulation: &Simulation, notes: &[String]
     results.extend(summary.outside_tested_range.map(|outside| {
         (
             format!("{:.0} %", outside.work_percent),
-            "of the work was done outside the tested range".to_owned(),
+            format!("of the work was done outside the {}", simulation.range_name().to_lowercase()),
         )
     }));
     let opening = html! {

@@ -45,6 +45,11 @@ fn outside_in_words(outside: Outside) -> String {
 }
 
 impl Simulation {
+    /// What the range in the summary is.
+    pub fn range_name(&self) -> &'static str {
+        if self.is_of_table { "Table's range" } else { "Tested range" }
+    }
+
     /// The test, and how it ended.
     pub fn rows(&self) -> Vec<Row> {
         let Summary { height, barrel_diameter, contact_diameter, folded, .. } = self.summary;
@@ -66,7 +71,7 @@ impl Simulation {
             rows.push(("Temperature", format!("mean {mean:.1} C, peak {peak:.1} C")));
         }
         let outside = self.summary.outside_tested_range;
-        rows.extend(outside.map(|outside| ("Tested range", outside_in_words(outside))));
+        rows.extend(outside.map(|outside| (self.range_name(), outside_in_words(outside))));
         let Effort { steps, iterations, remeshings, .. } = self.effort;
         let solution = format!(
             "{} elements, {steps} steps, {iterations} Newton iterations, {remeshings} new \

@@ -105,6 +105,15 @@ impl Ledger {
             outside_tested_range: self.tested.map(|_| self.outside(&state)),
         };
         let (settings, history) = (settings.clone(), self.history);
-        Simulation { settings, stop, history, summary, mesh: state.mesh, fields, effort }
+        Simulation {
+            settings,
+            stop,
+            history,
+            summary,
+            mesh: state.mesh,
+            fields,
+            effort,
+            is_of_table: false,
+        }
     }
 }

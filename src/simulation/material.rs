@@ -21,6 +21,11 @@ pub trait FlowStress: Sync {
     fn tested(&self) -> Option<Range> {
         None
     }
+
+    /// Whether that is only the extent of a table, which does not say what was tested.
+    fn is_table(&self) -> bool {
+        false
+    }
 }
 
 impl FlowStress for Model {

@@ -25,6 +25,8 @@ pub struct Simulation {
     pub fields: Fields,
     /// The solver's work.
     pub effort: Effort,
+    /// Whether the range in the summary is a table's extent, and not what was tested.
+    pub is_of_table: bool,
 }
 
 /// One instant of the test.

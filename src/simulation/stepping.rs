@@ -40,7 +40,8 @@ pub fn simulate(material: &dyn FlowStress, settings: &SimulationSettings) -> Res
     settings.check()?;
     let mut test = Test::new(material, settings);
     let stop = test.run().err();
-    Ok(test.ledger.close(settings, test.state, stop, test.flow_solver.effort))
+    let closed = test.ledger.close(settings, test.state, stop, test.flow_solver.effort);
+    Ok(Simulation { is_of_table: material.is_table(), ..closed })
 }
 
 impl<'a> Test<'a> {

@@ -93,7 +93,10 @@ impl FlowStress for TableMaterial {
         Response { stress, by_strain, by_rate, by_temperature }
     }
 
-    /// A table does not say what was tested, so this is its own extent.
+    fn is_table(&self) -> bool {
+        true
+    }
+
     fn tested(&self) -> Option<Range> {
         let [strain, rate, temperature] =
             self.table.axes.each_ref().map(|nodes| Interval::around(nodes.iter().copied()));
