@@ -158,3 +158,16 @@ fn a_record_without_its_clock_keeps_its_elastic_start() {
     });
     approx::assert_relative_eq!(yields[0], yields[1], max_relative = 1e-3);
 }
+
+#[test]
+fn a_scratch_folders_random_name_raises_no_doubt() {
+    let folder = Folder::new();
+    let curve = "strain,stress\n0.1,100\n0.2,110\n0.3,115\n0.4,117\n";
+    for name in [".tmplR6eng", "tmp_k_ksi", "R6_eng"] {
+        std::fs::create_dir(folder.path(name)).unwrap();
+        folder.write(&format!("{name}/900C_1s-1.csv"), curve);
+    }
+    folder.run("inspect .tmplR6eng/900C_1s-1.csv");
+    folder.run("inspect tmp_k_ksi");
+    folder.refuses("inspect R6_eng", &["--measure"]);
+}

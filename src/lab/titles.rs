@@ -127,8 +127,10 @@ fn named_before(words: &[&str]) -> Option<Quantity> {
 
 /// The name of a file within DATA, with that of the folder that it lies in.
 pub fn names_of(path: &Path, file: &str) -> String {
-    let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
-    format!("{} {}", folder.to_string_lossy(), file.replace('/', " "))
+    let folder = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    // A scratch folder's random letters can spell anything.
+    let is_scratch = folder.trim_start_matches('.').starts_with("tmp");
+    format!("{} {}", if is_scratch { "" } else { &folder }, file.replace('/', " "))
 }
 
 /// Whether a title speaks of nominal stress or strain.
