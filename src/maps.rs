@@ -63,12 +63,12 @@ pub fn maps(law: &Law, strain: f64) -> Result<Maps> {
         })
     };
 
-    let strains = [strain];
+    let (strains, fitter) = ([strain], powers(0).qr());
     let planes = law.planes(&strains, &rates);
     let polynomials = |temperatures: &[f64]| {
         let columns: Vec<_> = temperatures.iter().map(|&at| planes(at)).collect();
         let ln_stress = Mat::from_fn(POINTS, POINTS, |row, column| columns[column][[row, 0]].ln());
-        powers(0).qr().solve_lstsq(ln_stress)
+        fitter.solve_lstsq(ln_stress)
     };
     let half_step = 0.5 * tested.temperature.width() / (law.measured_temperatures.len() - 1) as f64;
     let [colder, hotter] = [-half_step, half_step].map(|shift| {

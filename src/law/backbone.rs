@@ -53,11 +53,11 @@ impl Backbone {
         let settled = self.tested.strain.clamp(SETTLED_STRAIN);
         let near_temperature = self.tested.temperature.clamp(temperature);
         let near_rates: Vec<f64> = rates.iter().map(|&rate| self.tested.rate.clamp(rate)).collect();
-        if near_temperature == temperature && near_rates == rates {
-            return plane;
-        }
         let (columns, early): (Vec<usize>, Vec<f64>) =
             strains.iter().enumerate().filter(|(_, strain)| **strain < settled).unzip();
+        if early.is_empty() || near_temperature == temperature && near_rates == rates {
+            return plane;
+        }
         let change = self.bounded(&[settled], rates, temperature)
             - self.bounded(&[settled], &near_rates, near_temperature);
         let carried = self.bounded(&early, &near_rates, near_temperature) + change;

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use ndarray::Array2;
 
-use super::{Core, Law};
+use super::Law;
 use crate::model::{Interval, Range};
 use crate::numeric::{CubicPlace, distinct, geometric, make_rising, monotone_slopes};
 
@@ -121,7 +121,7 @@ impl<'a> Continued<'a> {
                 backbone_rates.push(RATES.clamp(rate) + floor);
                 [backbone_rates.len() - 1, usize::from(rate > reach.rate.max)]
             });
-            let place = if is_table(law) { CubicPlace::straight } else { CubicPlace::new };
+            let place = if law.core.is_table() { CubicPlace::straight } else { CubicPlace::new };
             RateRule { place: place(&ln_knots, ln_rate), ln_rate, backbone_rows }
         };
         let rate_rules = rates.iter().map(rate_rule).collect();
@@ -226,13 +226,9 @@ fn melting(law: &Law, temperature: f64) -> f64 {
     })
 }
 
-fn is_table(law: &Law) -> bool {
-    matches!(law.core, Core::Table(_))
-}
-
 /// The measured rates, and enough others between them for a cubic to follow any core.
 fn rate_knots(law: &Law, reach: Interval) -> Vec<f64> {
-    let per_decade = if is_table(law) { TABLE_KNOTS_PER_DECADE } else { KNOTS_PER_DECADE };
+    let per_decade = if law.core.is_table() { TABLE_KNOTS_PER_DECADE } else { KNOTS_PER_DECADE };
     let fixed = distinct(law.measured_rates.iter().copied().chain([reach.min, reach.max]));
     let between = fixed.windows(2).flat_map(|ends| {
         let steps = (per_decade * (ends[1] / ends[0]).log10() - 1e-6).ceil().max(1.0);

@@ -42,6 +42,13 @@ pub enum Core {
     Table(TableLaw),
 }
 
+impl Core {
+    /// A table kinks at each measured rate and temperature; every other core is smooth.
+    pub(crate) fn is_table(&self) -> bool {
+        matches!(self, Self::Table(_))
+    }
+}
+
 impl Law {
     /// The core's ln stress, with the shape `[rates][strains]`.
     pub(super) fn core_plane(

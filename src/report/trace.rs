@@ -102,15 +102,16 @@ impl Trace {
         Self::points(points).with(json!({"mode": "markers", "marker": marker}))
     }
 
-    /// Two traces: the lower edge, and the upper one with the fill between.
-    pub fn band(x: &[f64], edges: impl Fn(f64) -> [f64; 2], colour: Colour) -> [Self; 2] {
-        let edges: Vec<_> = x.iter().map(|&x| (x, edges(x))).collect();
-        let edge = |side: usize| {
-            Self::points(edges.iter().map(|(x, edges)| (*x, edges[side])))
+    /// Two traces: the lower edge, and the upper one with the fill between. They are the `line`
+    /// divided and multiplied by the `factors`.
+    pub fn band(line: &[(f64, f64)], factors: &[f64], colour: Colour) -> [Self; 2] {
+        let edge = |at: fn(f64, f64) -> f64| {
+            Self::points(line.iter().zip(factors).map(|(&(x, y), &factor)| (x, at(y, factor))))
                 .with(json!({"mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}))
         };
         let fill = json!({"fill": "tonexty", "fillcolor": colour.css(0.16)});
-        [edge(0).series("90 % band, low"), edge(1).with(fill).series("90 % band, high")]
+        let (low, high) = (edge(|y, factor| y / factor), edge(|y, factor| y * factor));
+        [low.series("90 % band, low"), high.with(fill).series("90 % band, high")]
     }
 
     pub fn bars(x: Value, y: Value, colour: Colour) -> Self {

@@ -93,9 +93,7 @@ impl Finding {
     }
 
     pub(crate) fn new(kind: FindingKind, index: usize, curve: &Curve, message: String) -> Self {
-        let Curve { temperature, rate, .. } = *curve;
-        let suspect =
-            Suspect { index, name: curve.name.clone(), condition: Condition { temperature, rate } };
+        let suspect = Suspect { index, name: curve.name.clone(), condition: curve.condition() };
         Self { curve: Some(suspect), ..Self::general(kind, message) }
     }
 

@@ -3,7 +3,9 @@
 use super::element::POINTS;
 use super::flow::Instant;
 use super::state::{State, weighted_mean};
-use super::{Effort, Fields, LoadPoint, Outside, Simulation, SimulationSettings, Stop, Summary};
+use super::{
+    Effort, Fields, FlowStress, LoadPoint, Outside, Simulation, SimulationSettings, Stop, Summary,
+};
 use crate::model::{self, Interval, Range};
 
 /// The method's own error must not carry a test at the edge of the tested rates over that edge.
@@ -14,19 +16,26 @@ pub(super) struct Ledger {
     /// mm³.
     first_volume: f64,
     tested: Option<Range>,
+    is_of_table: bool,
     /// Plastic work inside the tested range and outside it.
     work: [f64; 2],
 }
 
 impl Ledger {
-    pub fn new(start: &State, tested: Option<Range>) -> Self {
+    pub fn new(start: &State, material: &dyn FlowStress) -> Self {
         let widened = |range: Range| Range {
             strain: Interval { min: 0.0, ..range.strain },
             rate: Interval { min: range.rate.min / RATE_SLACK, max: range.rate.max * RATE_SLACK },
             ..range
         };
-        let (first_volume, tested) = (start.volume(), tested.map(widened));
-        Self { history: Vec::new(), first_volume, tested, work: [0.0; 2] }
+        let (first_volume, tested) = (start.volume(), material.tested().map(widened));
+        Self {
+            history: Vec::new(),
+            first_volume,
+            tested,
+            is_of_table: material.is_table(),
+            work: [0.0; 2],
+        }
     }
 
     /// Enters a solved instant, and raises the state's range flags.
@@ -113,7 +122,7 @@ impl Ledger {
             mesh: state.mesh,
             fields,
             effort,
-            is_of_table: false,
+            is_of_table: self.is_of_table,
         }
     }
 }

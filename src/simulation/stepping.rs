@@ -40,8 +40,7 @@ pub fn simulate(material: &dyn FlowStress, settings: &SimulationSettings) -> Res
     settings.check()?;
     let mut test = Test::new(material, settings);
     let stop = test.run().err();
-    let closed = test.ledger.close(settings, test.state, stop, test.flow_solver.effort);
-    Ok(Simulation { is_of_table: material.is_table(), ..closed })
+    Ok(test.ledger.close(settings, test.state, stop, test.flow_solver.effort))
 }
 
 impl<'a> Test<'a> {
@@ -55,7 +54,7 @@ impl<'a> Test<'a> {
             heat_solver: settings.heating.map(heat_solver),
             geometry: vec![Geometry::default(); state.mesh.elements.len()],
             evenness: [1.0; 2],
-            ledger: Ledger::new(&state, material.tested()),
+            ledger: Ledger::new(&state, material),
             state,
         }
     }

@@ -8,7 +8,7 @@ use super::nodes::Profile;
 use super::refinement::{SPLIT_SHARE, check, split};
 use super::{Errors, Goal};
 use crate::error::require;
-use crate::law::{Core, Law, rate_floor};
+use crate::law::{Law, rate_floor};
 use crate::model::{Interval, Range};
 use crate::numeric::{distinct, geometric, graded_strains, linear};
 use crate::table::Rule;
@@ -227,7 +227,7 @@ fn profile(
     let around =
         |edge| [lattice.at_or_below(edge), lattice.at_or_above(edge)].map(|n| lattice.point(n));
     let measured = [&[][..], &law.measured_rates, &law.measured_temperatures][axis];
-    let kinks = measured.iter().copied().filter(|_| matches!(law.core, Core::Table(_)));
+    let kinks = measured.iter().copied().filter(|_| law.core.is_table());
     let required: Vec<f64> =
         kinks.chain([goal.window[axis].min, goal.window[axis].max]).flat_map(around).collect();
     let mut grid = probes.each_ref().map(Vec::as_slice);

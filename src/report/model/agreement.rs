@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::prediction;
 use crate::curves::{Curve, Point};
 use crate::fit::FittedModel;
 use crate::law::Condition;
@@ -35,16 +36,10 @@ pub(super) fn curves(FittedModel { model, law, curves, .. }: &FittedModel) -> Fi
         (law.band(), graded_strains(model.tested.strain.min, model.tested.strain.max, LINE_POINTS));
     let draw = |index: usize, colour: Colour, name: &str| {
         let Condition { temperature, rate } = conditions[index];
-        let stress = |strain: f64| model.volume.stress(strain, rate, temperature);
         let mut traces = Vec::new();
         if !conditions[..index].contains(&conditions[index]) {
-            let edges = |strain: f64| {
-                let factor = band.factor(strain, rate, temperature);
-                [stress(strain) / factor, stress(strain) * factor]
-            };
-            traces.extend(Trace::band(&strains, edges, colour).map(|edge| edge.beside(name)));
-            let line = Trace::line(strains.iter().map(|&strain| (strain, stress(strain))), colour);
-            traces.push(line.named(name).series("predicted"));
+            let point = |strain| [strain, rate, temperature];
+            traces.extend(prediction(model, &band, &strains, &point, colour, name));
         }
         traces.extend(curves.get(index).map(|curve| {
             let loaded: Vec<&Point> =

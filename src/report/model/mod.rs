@@ -6,11 +6,15 @@ mod verdict;
 
 use maud::{Markup, html};
 
+use super::colours::Colour;
 use super::inspection::prepared_curves;
 use super::page::{facts, listed, page, table};
+use super::trace::Trace;
 use crate::Result;
 use crate::error::require;
 use crate::fit::{FittedModel, Record, Summary};
+use crate::law::Band;
+use crate::model::Model;
 use crate::validation::Statistics;
 
 /// The page of a model. Its maps open at `strain`, by default a middling one.
@@ -45,6 +49,26 @@ pub fn model_page(fitted: &FittedModel, strain: Option<f64>) -> Result<String> {
         div.signature { span { "Checked by" } span { "Date" } span { "Signature" } }
     };
     Ok(page("Flow stress model", &subject, verdict::verdict(fitted), &figures, closing))
+}
+
+/// The volume's stress against `xs`, over its band. `point` gives the strain, rate and temperature
+/// of each.
+fn prediction(
+    model: &Model,
+    band: &Band,
+    xs: &[f64],
+    point: &dyn Fn(f64) -> [f64; 3],
+    colour: Colour,
+    name: &str,
+) -> [Trace; 3] {
+    let points: Vec<[f64; 3]> = xs.iter().map(|&x| point(x)).collect();
+    let stresses = points
+        .iter()
+        .map(|&[strain, rate, temperature]| model.volume.stress(strain, rate, temperature));
+    let line: Vec<(f64, f64)> = xs.iter().copied().zip(stresses).collect();
+    let [low, high] =
+        Trace::band(&line, &band.factors(&points), colour).map(|edge| edge.beside(name));
+    [low, high, Trace::line(line, colour).named(name).series("predicted")]
 }
 
 /// The papers' statistics, a named row each.

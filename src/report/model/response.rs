@@ -3,6 +3,7 @@
 use ndarray::Array2;
 use serde_json::json;
 
+use super::prediction;
 use crate::Result;
 use crate::fit::FittedModel;
 use crate::maps::{Maps, maps};
@@ -97,24 +98,18 @@ pub(super) fn beyond(FittedModel { model, law, record, .. }: &FittedModel) -> Fi
     let temperatures = thinned(&law.measured_temperatures, 3);
     let rate = law.measured_rates[law.measured_rates.len() / 2];
     let strain = middle_strain(tested.strain);
-    let curve = |xs: &[f64], point: &dyn Fn(f64) -> [f64; 3], colour: Colour, name: &str| {
-        let at = |x: f64| {
-            let [strain, rate, temperature] = point(x);
-            (model.volume.stress(strain, rate, temperature), band.factor(strain, rate, temperature))
-        };
-        let edges = |x: f64| [at(x).0 / at(x).1, at(x).0 * at(x).1];
-        let [low, high] = Trace::band(xs, edges, colour).map(|edge| edge.beside(name));
-        [
-            low,
-            high,
-            Trace::line(xs.iter().map(|&x| (x, at(x).0)), colour).named(name).series("predicted"),
-        ]
-    };
     let by_temperature = |xs: &[f64], point: &dyn Fn(f64, f64) -> [f64; 3]| -> Vec<Trace> {
         let one = |(index, &temperature): (usize, &f64)| {
             let colour = Colour::ordered(index, temperatures.len());
-            curve(xs, &|x| point(x, temperature), colour, &temperature_label(temperature))
-                .map(|trace| trace.at(TEMPERATURE, temperature))
+            prediction(
+                model,
+                &band,
+                xs,
+                &|x| point(x, temperature),
+                colour,
+                &temperature_label(temperature),
+            )
+            .map(|trace| trace.at(TEMPERATURE, temperature))
         };
         temperatures.iter().enumerate().flat_map(one).collect()
     };
@@ -122,8 +117,14 @@ pub(super) fn beyond(FittedModel { model, law, record, .. }: &FittedModel) -> Fi
     let strains = graded_strains(0.0, extent.strain.max.min(4.0 * tested.strain.max), LINE_POINTS);
     let rates = Interval { min: tested.rate.min / 100.0, max: extent.rate.max };
     let all_temperatures = linear(extent.temperature.min, extent.temperature.max, LINE_POINTS);
-    let hot_to_cold =
-        curve(&all_temperatures, &|temperature| [strain, rate, temperature], BLACK, "");
+    let hot_to_cold = prediction(
+        model,
+        &band,
+        &all_temperatures,
+        &|temperature| [strain, rate, temperature],
+        BLACK,
+        "",
+    );
     let stresses = Axis::log(STRESS, Interval { min: 1.0, max: 10.0 });
     let panels = vec![
         Panel::new(
