@@ -87,15 +87,15 @@ fn main() {
     });
     let mut commands: Vec<String> = [
         "inspect tests -o curves.csv",
-        "inspect tests --report out",
+        "inspect tests --report out --force",
         "fit tests -o model.flow",
-        "fit tests -o out --method ga-bpnn",
+        "fit tests -o out --force --method ga-bpnn",
         "info model.flow",
-        "report model.flow -o out",
+        "report model.flow -o out --force",
         "eval model.flow --points points.csv",
         "eval model.flow --points few.csv --law",
-        "tabulate model.flow -o out",
-        "share model.flow -o out",
+        "tabulate model.flow -o out --force",
+        "share model.flow -o out --force",
         "constants tests",
         "compare tests",
     ]
@@ -115,7 +115,9 @@ fn main() {
         "vumat",
         "fortran",
     ];
-    commands.extend(formats.map(|format| format!("export model.flow -o out --format {format}")));
+    commands.extend(
+        formats.map(|format| format!("export model.flow -o out --force --format {format}")),
+    );
 
     let heads = SIZES.map(|[temperatures, rates, ..]| {
         format!("{:>12}", format!("{} tests", temperatures * rates))

@@ -19,7 +19,7 @@ fn refused(contents: &str, phrases: &[&str]) {
     let folder = Folder::new();
     folder.write("data.csv", contents);
     folder.write("old.flow", "an earlier model");
-    folder.refuses("fit data.csv -o old.flow", &[phrases, &["data.csv"]].concat());
+    folder.refuses("fit data.csv -o old.flow --force", &[phrases, &["data.csv"]].concat());
     assert_eq!(folder.text("old.flow"), "an earlier model");
 }
 
@@ -122,22 +122,6 @@ fn a_spreadsheets_error_in_the_first_column_is_no_comment() {
         folder.write("bad.csv", lines.join("\n"));
         folder.refuses("fit bad.csv -o out.flow", &["line 4", error]);
         folder.refuses("eval model.flow --points bad.csv", &["line 4", error]);
-    }
-}
-
-#[test]
-fn a_wildcard_after_a_forgotten_output_name_loses_no_file() {
-    let folder = Folder::with_model();
-    let original = folder.read("curves.csv");
-    folder.write("first.csv", &original);
-    for command in
-        ["fit -o", "inspect -o", "inspect --report", "compare --report", "verify --report"]
-    {
-        folder.refuses(&format!("{command} first.csv curves.csv"), &["first.csv", "would be lost"]);
-    }
-    assert!(folder.read("first.csv") == original);
-    for _ in 0..2 {
-        folder.run("inspect curves.csv -o prepared.csv");
     }
 }
 

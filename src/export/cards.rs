@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{Export, TableReport, heading_with_units};
+use crate::files::sealed;
 use crate::model::{Interval, Model};
 use crate::table::{Rule, Table};
 use crate::tabulate::Errors;
@@ -118,7 +119,7 @@ pub(super) fn finish(
     usage: Vec<String>,
 ) -> Export {
     Export {
-        bytes: text.into_bytes(),
+        bytes: sealed(text),
         report: TableReport { usage, ..TableReport::new(description, table, error, tolerance) },
     }
 }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::{Export, TableReport, heading, heading_with_units};
 use crate::Result;
+use crate::files::sealed;
 use crate::model::Model;
 use crate::numeric::significant;
 use crate::table::Rule;
@@ -37,7 +38,7 @@ pub fn export(model: &Model, settings: &TableSettings) -> Result<Export> {
     }
     let description = format!("CSV table for linear interpolation, in {units}");
     Ok(Export {
-        bytes: text.into_bytes(),
+        bytes: sealed(text),
         report: TableReport::new(description, &table, plan.errors(&table), settings.tolerance),
     })
 }

@@ -2,12 +2,15 @@
 
 use std::path::Path;
 
+use ndarray::Axis;
+
 use super::{Export, TableReport, heading, heading_with_units};
 use crate::Result;
 use crate::deform::{
     FlowStressRecord, Interpolation, KeyFile, Selection, UnitSystem, material_file,
 };
 use crate::error::require;
+use crate::files::{self, sealed};
 use crate::model::Model;
 use crate::table::Table;
 use crate::tabulate::{TablePlan, TableSettings};
@@ -44,6 +47,30 @@ fn add_guards(table: &mut Table) {
         if temperatures.0 > 0.0 { temperatures.0 / 2.0 } else { temperatures.0 - 10.0 },
     );
     table.add_guard(2, temperatures.1 + 100.0);
+}
+
+/// Whether the outermost nodes only repeat their neighbours, as after [`add_guards`].
+fn has_guards(Table { stresses, .. }: &Table) -> bool {
+    stresses.shape().iter().enumerate().all(|(axis, &nodes)| {
+        let layer = |node| stresses.index_axis(Axis(axis), node);
+        nodes > 2 && layer(nodes - 1) == layer(nodes - 2)
+    })
+}
+
+impl DeformSettings {
+    /// Whether `path` is an earlier export into the same file. Such a copy has no heading, but its
+    /// table has our guards, and all else in it is still in `into`.
+    pub fn is_earlier_copy(&self, path: &Path) -> bool {
+        let Some(into) = self.into.as_ref().filter(|_| path.is_file()) else { return false };
+        let compare = || -> Result<bool> {
+            let bytes = files::read(path)?;
+            let copy = KeyFile::parse(path, bytes.clone())?;
+            let record = copy.record(copy.material(&self.selection)?)?;
+            let rewritten = into.with_record(into.material(&self.selection)?, &record)?;
+            Ok(has_guards(&record.table) && rewritten == bytes)
+        };
+        compare().unwrap_or(false)
+    }
 }
 
 /// Writes the table, reads the result back, and measures it under each of DEFORM's rules.
@@ -84,7 +111,7 @@ pub fn export(model: &Model, settings: &DeformSettings) -> Result<Export> {
     let record = FlowStressRecord { material, interpolation: *interpolation, table };
     let bytes = match target {
         Some((file, material)) => file.with_record(material, &record)?,
-        None => material_file(&model.material, &comments, units, &record),
+        None => sealed(material_file(&model.material, &comments, units, &record)),
     };
 
     let written = KeyFile::parse(Path::new("the new table"), bytes.clone())?;

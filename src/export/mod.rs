@@ -17,6 +17,7 @@ pub mod vtk;
 
 use serde::Serialize;
 
+use crate::files::BLANK_SEAL;
 use crate::model::Model;
 use crate::table::Table;
 use crate::tabulate::Errors;
@@ -60,7 +61,7 @@ pub fn heading(model: &Model) -> Vec<String> {
     let mut paragraphs = vec![format!("Material: {}", model.material.title())];
     paragraphs.extend(model.material.note_lines().map(|line| format!("Note: {line}")));
     paragraphs.push(format!("Tested: {}", model.tested));
-    paragraphs.push(format!("Written by flowstress {}", env!("CARGO_PKG_VERSION")));
+    paragraphs.push(BLANK_SEAL.to_owned());
     let wrapped = paragraphs.iter().flat_map(|paragraph| textwrap::wrap(paragraph, COMMENT_WIDTH));
     wrapped.map(String::from).collect()
 }

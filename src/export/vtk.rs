@@ -7,6 +7,7 @@ use ndarray::Array3;
 
 use super::cards::read_back;
 use super::{Export, TableReport, heading_with_units};
+use crate::files::sealed;
 use crate::model::Model;
 use crate::table::{Rule, Table};
 use crate::tabulate::{TablePlan, TableSettings};
@@ -92,7 +93,7 @@ pub fn export(model: &Model) -> Result<Export> {
         vec![format!("{axes}."), "Scale z by about 0.005 to see the whole grid.".to_owned()];
     let description = format!("VTK rectilinear grid of the volume, in {units}");
     let report = TableReport::new(description, &table, plan.errors(&table), settings.tolerance);
-    Ok(Export { bytes, report: TableReport { usage, ..report } })
+    Ok(Export { bytes: sealed(bytes), report: TableReport { usage, ..report } })
 }
 
 /// A string is its length and its bytes. The length's two leading bits, 10, say that it takes 16 bits.

@@ -170,7 +170,7 @@ fn a_test_that_cannot_be_is_refused_and_nothing_is_lost() {
         ("--rate 1 --shape ./load.csv", "name them apart"),
         ("--rate 1 --fields model.flow", "also an input"),
     ] {
-        folder.refuses(&format!("{TEST} {options} -o load.csv"), &[phrase]);
+        folder.refuses(&format!("{TEST} {options} -o load.csv --force"), &[phrase]);
     }
     assert_eq!(folder.text("load.csv"), "earlier");
 }

@@ -31,7 +31,7 @@ const LINEAR: Solver = Solver { log_rate: false, extrapolates: false };
 
 fn command(format: &str, options: &str) -> String {
     let rate = if format == "calculix" && !options.contains("--rate ") { "--rate 1" } else { "" };
-    format!("export model.flow --format {format} -o table {rate} {options}")
+    format!("export model.flow --format {format} -o table --force {rate} {options}")
 }
 
 fn exact([strain, rate, temperature]: [f64; 3]) -> f64 {

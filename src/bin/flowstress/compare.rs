@@ -3,14 +3,15 @@
 use std::fmt::{self, Display, Formatter};
 
 use clap::Args;
-use flowstress::Result;
 use flowstress::report::comparison_page;
 use flowstress::training::{Method, Progress};
 use flowstress::validation::{Comparison, Contest, Entry, Fold, HoldOut};
+use flowstress::{Result, files};
 use serde::Serialize;
 
 use crate::data_options::DataOptions;
 use crate::fit::FittingOptions;
+use crate::options::ReplaceOption;
 use crate::output;
 use crate::report::ReportOption;
 
@@ -40,13 +41,15 @@ pub struct Compare {
     #[command(flatten)]
     report: ReportOption,
     #[command(flatten)]
+    replace: ReplaceOption,
+    #[command(flatten)]
     fitting: FittingOptions,
 }
 
 impl Compare {
     pub fn run(self) -> Result<()> {
         let settings = self.fitting.settings(self.method);
-        self.data.check_outputs(&self.report.page)?;
+        files::check_outputs(self.report.output(), &self.data.files()?, self.replace.force)?;
         let (curves, strains) = crate::fit::read_trusted(&self.data, &settings)?;
         let held_out = self.hold_out.map(|hold_out| hold_out.fold(&curves)).transpose()?;
         let contest = Contest { curves: &curves, strains, held_out, settings: &settings.training };

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use flowstress::Result;
 use flowstress::curves::SmoothCurve;
+use flowstress::files::{self, OutputKind};
 use flowstress::fit::{FitSettings, Summary, fit, trusted_curves};
 use flowstress::model::Interval;
 use flowstress::prepare::prepare_assuming;
@@ -15,7 +16,7 @@ use flowstress::training::{Assumptions, Method, TrainingSettings};
 use flowstress::validation::HoldOut;
 
 use crate::data_options::DataOptions;
-use crate::options::{MaterialOptions, VolumeOptions};
+use crate::options::{MaterialOptions, ReplaceOption, VolumeOptions};
 use crate::output;
 
 /// Fit a model to hot-compression curves
@@ -27,6 +28,8 @@ pub struct Fit {
     /// The model file to write
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
+    #[command(flatten)]
+    replace: ReplaceOption,
     /// How to fit
     #[arg(long, default_value_t, ignore_case = true)]
     method: Method,
@@ -49,7 +52,8 @@ pub struct Fit {
 
 impl Fit {
     pub fn run(self, invocation: Option<Vec<String>>) -> Result<()> {
-        self.data.check_outputs([&self.output])?;
+        let outputs = [(&*self.output, OutputKind::Model)];
+        files::check_outputs(outputs, &self.data.files()?, self.replace.force)?;
         let settings = FitSettings {
             hold_out: self.hold_out,
             skip_validation: self.no_validation,

@@ -5,15 +5,17 @@ use std::path::PathBuf;
 
 use clap::Args;
 use flowstress::curves::{Dataset, Source};
+use flowstress::files::{self, OutputKind};
 use flowstress::lab::{self, Survey, Test};
 use flowstress::numeric::significant;
 use flowstress::prepare::{Preparation, prepare};
 use flowstress::report::inspection_page;
 use flowstress::text::counted;
-use flowstress::{Error, Result, files};
+use flowstress::{Error, Result};
 use serde::Serialize;
 
 use crate::data_options::DataOptions;
+use crate::options::{ReplaceOption, wanted};
 use crate::output::{self, row};
 use crate::report::ReportOption;
 
@@ -40,12 +42,21 @@ pub struct Inspect {
     json: bool,
     #[command(flatten)]
     report: ReportOption,
+    #[command(flatten)]
+    replace: ReplaceOption,
 }
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
-        self.data.check_outputs(
-            self.output.iter().chain(&self.write_manifest).chain(&self.report.page),
+        let outputs = [
+            wanted(&self.output, OutputKind::Curves),
+            wanted(&self.write_manifest, OutputKind::Manifest),
+            self.report.output(),
+        ];
+        files::check_outputs(
+            outputs.into_iter().flatten(),
+            &self.data.files()?,
+            self.replace.force,
         )?;
         let settings = self.data.prepare_settings()?;
         let Survey { data, tests, doubts, .. } = self.data.survey()?;

@@ -6,7 +6,7 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
 
 /// These decide no number in a model.
-const UNRECORDED: [&str; 4] = ["output", "json", "name", "note"];
+const UNRECORDED: [&str; 5] = ["output", "force", "json", "name", "note"];
 
 /// The command's name and the options that were given, in one order and without folders, so that
 /// the same fit has the same bytes wherever and however it was typed.

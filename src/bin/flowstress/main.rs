@@ -60,6 +60,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    flowstress::files::defer_signals_while_writing();
     let mut definition = Cli::command();
     let matches = definition.get_matches_mut();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());

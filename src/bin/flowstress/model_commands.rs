@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use flowstress::Result;
+use flowstress::files::{self, OutputKind};
 use flowstress::fit::{FittedModel, Summary};
-use flowstress::{Result, files};
 
-use crate::options::{MaterialOptions, VolumeOptions};
+use crate::options::{MaterialOptions, ReplaceOption, VolumeOptions};
 use crate::output;
 
 /// Describe a model: its name, tested range, method and errors
@@ -40,6 +41,8 @@ pub struct Tabulate {
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
     #[command(flatten)]
+    replace: ReplaceOption,
+    #[command(flatten)]
     material: MaterialOptions,
     /// Print the summary as JSON
     #[arg(long)]
@@ -50,6 +53,9 @@ pub struct Tabulate {
 
 impl Tabulate {
     pub fn run(self, invocation: Option<Vec<String>>) -> Result<()> {
+        // The new model keeps the law and the curves, so it may take the place of the old one.
+        let protected: [PathBuf; 0] = [];
+        files::check_outputs([(&*self.output, OutputKind::Model)], &protected, self.replace.force)?;
         let mut fitted = FittedModel::open(&self.model)?;
         let settings = self.volume.over(&fitted.record.settings.volume);
         output::with_progress(|progress| fitted.retabulate(settings, progress))?;
@@ -70,6 +76,8 @@ pub struct Share {
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
     #[command(flatten)]
+    replace: ReplaceOption,
+    #[command(flatten)]
     material: MaterialOptions,
     /// Print the summary as JSON
     #[arg(long)]
@@ -78,7 +86,8 @@ pub struct Share {
 
 impl Share {
     pub fn run(self) -> Result<()> {
-        files::check_output(&self.output, &[&self.model])?;
+        let outputs = [(&*self.output, OutputKind::Model)];
+        files::check_outputs(outputs, &[&self.model], self.replace.force)?;
         let mut copy = FittedModel::open(&self.model)?.for_sharing();
         self.material.apply(&mut copy.model.material);
         copy.save(&self.output)?;

@@ -1,7 +1,10 @@
 //! Groups of options that several commands share.
 
+use std::path::{Path, PathBuf};
+
 use clap::Args;
 use flowstress::deform::{Selection, UnitSystem};
+use flowstress::files::OutputKind;
 use flowstress::model::{Interval, Material};
 use flowstress::tabulate::{Errors, VolumeSettings};
 
@@ -14,6 +17,18 @@ pub fn interval(text: &str) -> Result<Interval, String> {
         Some((min, max)) if min <= max => Ok(Interval { min, max }),
         _ => Err("give two ascending numbers as LOW:HIGH, such as 900:1100".to_owned()),
     }
+}
+
+#[derive(Args)]
+pub struct ReplaceOption {
+    /// Let an output replace a file that is not an earlier output of its own kind
+    #[arg(long)]
+    pub force: bool,
+}
+
+/// An output for `files::check_outputs`, if it was asked for.
+pub fn wanted(path: &Option<PathBuf>, kind: OutputKind) -> Option<(&Path, OutputKind)> {
+    Some((path.as_deref()?, kind))
 }
 
 #[derive(Args)]

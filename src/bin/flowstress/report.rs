@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use flowstress::Result;
+use flowstress::files::{self, OutputKind};
 use flowstress::fit::{FittedModel, Summary};
 use flowstress::report::model_page;
-use flowstress::{Result, files};
 
+use crate::options::{ReplaceOption, wanted};
 use crate::output;
 
 /// Write a model's report: one HTML page that works offline and prints
@@ -18,6 +20,8 @@ pub struct Report {
     /// The page to write
     #[arg(short, long, value_name = "FILE.html")]
     output: PathBuf,
+    #[command(flatten)]
+    replace: ReplaceOption,
     /// The strain at which the maps open [default: a middling one]
     #[arg(long)]
     strain: Option<f64>,
@@ -28,7 +32,8 @@ pub struct Report {
 
 impl Report {
     pub fn run(self) -> Result<()> {
-        files::check_output(&self.output, &[&self.model])?;
+        let outputs = [(&*self.output, OutputKind::Report)];
+        files::check_outputs(outputs, &[&self.model], self.replace.force)?;
         let fitted = FittedModel::open(&self.model)?;
         save(&self.output, &model_page(&fitted, self.strain)?)?;
         if self.json { output::summary(&Summary::of(&fitted), true) } else { Ok(()) }
@@ -49,6 +54,10 @@ pub struct ReportOption {
 }
 
 impl ReportOption {
+    pub fn output(&self) -> Option<(&Path, OutputKind)> {
+        wanted(&self.page, OutputKind::Report)
+    }
+
     pub fn write(&self, page: impl FnOnce() -> String) -> Result<()> {
         self.page.as_ref().map_or(Ok(()), |path| save(path, &page()))
     }

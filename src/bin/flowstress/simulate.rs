@@ -4,16 +4,17 @@ use std::fmt;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
+use flowstress::files::{self, OutputKind};
 use flowstress::numeric::significant;
 use flowstress::report::simulation_page;
 use flowstress::simulation::{
     Drive, Effort, Friction, Heating, LoadPoint, MaterialFile, Simulation, SimulationSettings,
     Specimen, Stop, StrokeHistory, Summary, simulate,
 };
-use flowstress::{Error, Result, files};
+use flowstress::{Error, Result};
 use serde::Serialize;
 
-use crate::options::KeyOptions;
+use crate::options::{KeyOptions, ReplaceOption, wanted};
 use crate::output::{self, row};
 use crate::report::{ReportOption, subject};
 
@@ -77,6 +78,8 @@ pub struct Simulate {
     #[command(flatten, next_help_heading = "Results")]
     report: ReportOption,
     #[command(flatten)]
+    replace: ReplaceOption,
+    #[command(flatten)]
     key: KeyOptions,
 }
 
@@ -135,26 +138,24 @@ impl Simulate {
 
     pub fn run(self) -> Result<()> {
         type Writer = fn(&Simulation) -> String;
-        let wanted: [(_, Writer); 3] = [
-            (&self.output, Simulation::load_csv),
-            (&self.shape, Simulation::shape_csv),
-            (&self.fields, Simulation::fields_vtu),
+        let results: [(_, Writer); 3] = [
+            (wanted(&self.output, OutputKind::Loads), Simulation::load_csv),
+            (wanted(&self.shape, OutputKind::Shape), Simulation::shape_csv),
+            (wanted(&self.fields, OutputKind::Fields), Simulation::fields_vtu),
         ];
-        let outputs: Vec<(&PathBuf, Writer)> =
-            wanted.into_iter().filter_map(|(path, text)| Some((path.as_ref()?, text))).collect();
+        let outputs = results.iter().filter_map(|result| result.0).chain(self.report.output());
         let inputs: Vec<&PathBuf> = self.stroke.iter().chain([&self.model]).collect();
-        files::check_outputs(
-            outputs.iter().map(|output| output.0).chain(&self.report.page),
-            &inputs,
-        )?;
+        files::check_outputs(outputs, &inputs, self.replace.force)?;
         let settings = self.settings()?;
         let material = MaterialFile::open(&self.model, &self.key.selection())?;
         let simulation = simulate(material.flow_stress(), &settings)?;
         let notes = material.double_counting(&settings);
         output::notes(&notes);
         // A run that could not even start has nothing to put in an earlier one's place.
-        for (path, text) in outputs.into_iter().filter(|_| !simulation.history.is_empty()) {
-            files::write_atomically(path, text(&simulation).as_bytes())?;
+        for (output, text) in results {
+            if let Some((path, _)) = output.filter(|_| !simulation.history.is_empty()) {
+                files::write_atomically(path, text(&simulation).as_bytes())?;
+            }
         }
         let name = material.name().unwrap_or_else(|| subject(&[&self.model]));
         self.report.write(|| simulation_page(&name, &simulation, &notes))?;

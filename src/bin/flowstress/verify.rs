@@ -3,7 +3,6 @@
 use std::fmt::{self, Display, Formatter};
 
 use clap::Args;
-use flowstress::Result;
 use flowstress::fit::FitSettings;
 use flowstress::law::Condition;
 use flowstress::numeric::significant;
@@ -11,10 +10,12 @@ use flowstress::report::verification_page;
 use flowstress::simulation::{Heating, Specimen};
 use flowstress::training::Method;
 use flowstress::verify::{Outcome, Reading, Trial, Verification, VerifySettings, verify};
+use flowstress::{Result, files};
 use serde::Serialize;
 
 use crate::data_options::DataOptions;
 use crate::fit::FittingOptions;
+use crate::options::ReplaceOption;
 use crate::output::{self, row};
 use crate::report::ReportOption;
 use crate::simulate::RunOptions;
@@ -40,6 +41,8 @@ pub struct Verify {
     json: bool,
     #[command(flatten)]
     report: ReportOption,
+    #[command(flatten)]
+    replace: ReplaceOption,
     #[command(flatten)]
     data: DataOptions,
     /// Without a recorded force: diameter and height in mm [default: 8x12]
@@ -86,7 +89,7 @@ impl Verify {
             strain_step: self.run.strain_step,
         };
         settings.fit.training.check()?;
-        self.data.check_outputs(&self.report.page)?;
+        files::check_outputs(self.report.output(), &self.data.files()?, self.replace.force)?;
         let data = self.data.read()?;
         let chosen = self.temperature.zip(self.rate);
         let chosen = chosen.map(|(temperature, rate)| Condition { temperature, rate });

@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::{TableReport, heading};
 use crate::error::require;
 use crate::ffi::unit_constants;
+use crate::files::sealed;
 use crate::model::Model;
 use crate::tabulate::TableSettings;
 use crate::units::HostUnits;
@@ -209,7 +210,8 @@ pub fn export(model: &Model, settings: &RoutineSettings) -> Result<RoutineExport
     );
     let comments: String = lines.iter().map(|line| fortran::comment(line)).collect();
     let form = Form::of(output);
-    export.source = comments + "\n" + &form.lay_out(body.trim_start());
+    let source = sealed(comments + "\n" + &form.lay_out(body.trim_start()));
+    export.source = String::from_utf8(source).expect("a checksum is text");
     export.set_up = note
         .replace("{units}", &unit_constants(*units).map(|constant| constant.to_string()).join(", "))
         .replace("{number}", &number.to_string())

@@ -12,6 +12,7 @@ use clap::{Args, ValueEnum};
 use flowstress::export::routines::Routine;
 use flowstress::{Error, Result};
 
+use crate::options::ReplaceOption;
 use routines::RoutineOptions;
 use tables::{TableFormat, TableOptions};
 
@@ -63,6 +64,8 @@ struct Job {
     /// The file to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    #[command(flatten)]
+    replace: ReplaceOption,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use flowstress::export::routines::{self, Routine, RoutineExport, RoutineSettings, Stresses};
+use flowstress::files::{self, OutputKind};
 use flowstress::model::Material;
 use flowstress::units::TemperatureUnit;
-use flowstress::{Error, Model, Result, files};
+use flowstress::{Error, Model, Result};
 use serde::Serialize;
 
 use super::Job;
@@ -86,7 +87,8 @@ impl RoutineOptions {
                 "--{name} does not apply to this routine: {remedy}"
             )));
         }
-        files::check_output(&job.output, &[&job.model])?;
+        let outputs = [(&*job.output, OutputKind::Routine)];
+        files::check_outputs(outputs, &[&job.model], job.replace.force)?;
         let model = Model::open(&job.model)?;
         let settings = RoutineSettings {
             routine,

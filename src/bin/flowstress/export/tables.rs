@@ -7,10 +7,11 @@ use clap::{Args, ValueEnum};
 use flowstress::deform::{Interpolation, KeyFile};
 use flowstress::export::deform::DeformSettings;
 use flowstress::export::{self, TableReport};
+use flowstress::files::{self, OutputKind};
 use flowstress::model::{Interval, Material};
 use flowstress::tabulate::TableSettings;
 use flowstress::units::TemperatureUnit;
-use flowstress::{Error, Model, Result, files};
+use flowstress::{Error, Model, Result};
 use serde::Serialize;
 
 use super::Job;
@@ -38,6 +39,21 @@ pub enum TableFormat {
     Radioss,
     /// The whole volume as a .vtk grid, for ParaView
     Vtk,
+}
+
+impl TableFormat {
+    fn kind(self) -> OutputKind {
+        match self {
+            Self::Deform => OutputKind::DeformTable,
+            Self::Csv => OutputKind::CsvTable,
+            Self::Abaqus => OutputKind::AbaqusTable,
+            Self::LsDyna => OutputKind::LsDynaTable,
+            Self::Ansys => OutputKind::AnsysTable,
+            Self::Calculix => OutputKind::CalculixTable,
+            Self::Radioss => OutputKind::RadiossCard,
+            Self::Vtk => OutputKind::VtkGrid,
+        }
+    }
 }
 
 impl Display for TableFormat {
@@ -150,8 +166,15 @@ impl TableOptions {
 
     pub(super) fn export(&self, format: TableFormat, job: &Job) -> Result<()> {
         self.check(format, &job.host)?;
+        let deform = DeformSettings {
+            table: self.settings(),
+            interpolation: self.interpolation.unwrap_or_default(),
+            selection: self.key.selection(),
+            into: self.into.as_deref().map(KeyFile::open).transpose()?,
+        };
         let inputs: Vec<_> = [&job.model].into_iter().chain(&self.into).collect();
-        files::check_output(&job.output, &inputs)?;
+        let may_replace = job.replace.force || deform.is_earlier_copy(&job.output);
+        files::check_outputs([(&*job.output, format.kind())], &inputs, may_replace)?;
         let units = match format {
             TableFormat::Radioss => job.host.units_or(TemperatureUnit::Kelvin)?,
             _ => job.host.units()?,
@@ -162,15 +185,7 @@ impl TableOptions {
         let has_window = table.window != [None; 3] || self.rate.is_some();
         let written = match format {
             TableFormat::Csv => export::csv::export(&model, &table)?,
-            TableFormat::Deform => {
-                let into = self.into.as_deref().map(KeyFile::open).transpose()?;
-                let (interpolation, selection) =
-                    (self.interpolation.unwrap_or_default(), self.key.selection());
-                export::deform::export(
-                    &model,
-                    &DeformSettings { table, interpolation, selection, into },
-                )?
-            }
+            TableFormat::Deform => export::deform::export(&model, &deform)?,
             TableFormat::Abaqus => export::abaqus::export(&model, &table)?,
             TableFormat::LsDyna => export::ls_dyna::export(
                 &model,
