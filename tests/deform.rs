@@ -346,13 +346,13 @@ fn into_replaces_one_record_and_keeps_every_other_byte() {
     for unreadable in [Vec::new(), utf16] {
         folder.write("odd.key", unreadable);
         folder.refuses(
-            "export model.flow --format deform --into odd.key -o new.key",
+            "export model.flow --format deform --into odd.key -o other.key",
             &["no material", "UTF-16"],
         );
     }
     folder.write("bare.key", RECORD);
     folder.refuses(
-        "export model.flow --format deform --into bare.key -o new.key",
+        "export model.flow --format deform --into bare.key -o other.key",
         &["no UNIT line", "--units"],
     );
 }

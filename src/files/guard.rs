@@ -64,7 +64,7 @@ fn reason_to_keep(path: &Path, kind: OutputKind) -> Result<Option<String>> {
     }
     Ok(match output_kind(&start) {
         None if start.is_empty() => None,
-        None => Some(format!("it is not {kind} as flowstress writes it")),
+        None => Some(format!("it is not recognised as {kind} from flowstress")),
         Some(found) if found != kind => Some(format!("it is {found}, not {kind}")),
         Some(_) => is_edited(&read(path)?).then(|| "it was changed after its export".to_owned()),
     })
