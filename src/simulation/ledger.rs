@@ -51,6 +51,11 @@ impl Ledger {
         }
     }
 
+    /// Enters an instant at which nothing flows.
+    pub fn record_rest(&mut self, load: LoadPoint) {
+        self.history.push(load);
+    }
+
     fn outside(&self, state: &State) -> Outside {
         let percent = |mask: i32| {
             let raised = state.flags.iter().map(|flags| f64::from(flags & mask != 0));

@@ -15,7 +15,8 @@ pub struct Simulation {
     pub settings: SimulationSettings,
     /// Why it ended before the reduction was reached, if it did.
     pub stop: Option<Stop>,
-    /// At the start, in the middle of each step, and at the end.
+    /// At the start, in the middle of each step, at the end, and on both sides of a pause or a jump
+    /// in speed. A pause has a few points of its own, without load.
     pub history: Vec<LoadPoint>,
     /// The final state in a few numbers.
     pub summary: Summary,

@@ -8,8 +8,10 @@ use super::heat::HeatSolver;
 use super::ledger::Ledger;
 use super::remesh::remeshed;
 use super::state::State;
+use super::stroke::Break;
 use super::{FlowStress, Friction, LoadPoint, Mesh, Simulation, SimulationSettings, Stop};
 use crate::Result;
+use crate::model::Interval;
 
 /// Of the longest step. Stress changes fastest just after yield.
 const FIRST_STEP: f64 = 0.1;
@@ -20,6 +22,11 @@ const SHORTEST_STEP: f64 = 0.02;
 const RELEASING_PASSES: usize = 3;
 /// A mesh is replaced when its least even element has fallen to this share of what it began with.
 const WORN: f64 = 0.2;
+/// Of the first step: the least with which a slower leg begins.
+const LEAST_RESTART: f64 = 1e-3;
+/// In a pause. The results get the first of these steps, the last but one, and six between.
+const REST_STEPS: usize = 100;
+const REST_STEPS_PER_POINT: usize = 14;
 
 struct Test<'a> {
     material: &'a dyn FlowStress,
@@ -31,6 +38,8 @@ struct Test<'a> {
     geometry: Vec<Geometry>,
     /// Of the least even element: when the mesh was new, and now.
     evenness: [f64; 2],
+    /// When the present leg began, s.
+    resumed: f64,
     ledger: Ledger,
 }
 
@@ -54,16 +63,34 @@ impl<'a> Test<'a> {
             heat_solver: settings.heating.map(heat_solver),
             geometry: vec![Geometry::default(); state.mesh.elements.len()],
             evenness: [1.0; 2],
+            resumed: 0.0,
             ledger: Ledger::new(&state, material),
             state,
         }
     }
 
     fn run(&mut self) -> std::result::Result<(), Stop> {
-        let SimulationSettings { specimen, reduction, strain_step: longest, .. } = *self.settings;
-        let last_stroke = reduction * specimen.height;
+        let last_stroke = self.settings.reduction * self.settings.specimen.height;
+        for Break { stroke, rest } in self.settings.drive.breaks(last_stroke) {
+            self.leg(stroke)?;
+            self.rest(rest)?;
+        }
+        self.leg(last_stroke)
+    }
+
+    /// Goes on to `last_stroke` with no break, and finds the load at both ends.
+    fn leg(&mut self, last_stroke: f64) -> std::result::Result<(), Stop> {
+        let SimulationSettings { specimen, strain_step: longest, .. } = *self.settings;
         let mut step = FIRST_STEP * longest;
-        self.step(0.0, self.speed_over(0.0, specimen.stroke_at(step).min(last_stroke)))?;
+        let first_stroke = self.state.stroke;
+        let just_after = specimen.stroke_at(specimen.strain_at(first_stroke) + step);
+        let speed = self.speed_over(first_stroke, just_after.min(last_stroke));
+        if self.heat_solver.is_some() && speed < self.state.speed {
+            // The heat of a faster leg leaves within very little travel.
+            step *= (speed / self.state.speed).max(LEAST_RESTART);
+        }
+        self.state.warming.fill(0.0);
+        self.step(first_stroke, speed)?;
         while self.state.stroke < last_stroke {
             let strain = specimen.strain_at(self.state.stroke);
             // The last steps share what is left, so that none is a sliver.
@@ -90,13 +117,49 @@ impl<'a> Test<'a> {
         }
         let just_before =
             specimen.stroke_at(specimen.strain_at(last_stroke) - FIRST_STEP * longest);
-        self.step(last_stroke, self.speed_over(just_before.max(0.0), last_stroke))
+        self.step(last_stroke, self.speed_over(just_before.max(first_stroke), last_stroke))
+    }
+
+    /// Lets heat flow while the die stands still. A material without elasticity then bears no load.
+    fn rest(&mut self, times: Interval) -> std::result::Result<(), Stop> {
+        self.resumed = times.max;
+        if times.width() == 0.0 {
+            return Ok(());
+        }
+        let patches = self.state.contact.patches(&self.state.mesh.nodes);
+        let duration = times.width() / REST_STEPS as f64;
+        for step in 1..=REST_STEPS {
+            let State { mesh, temperatures, .. } = &mut self.state;
+            if let Some(solver) = &mut self.heat_solver {
+                let heats = vec![0.0; temperatures.len()];
+                *temperatures = solver
+                    .conduct(mesh, &self.geometry, &patches, temperatures, heats, duration)
+                    .ok_or(Stop::NoEquilibrium)?;
+            }
+            if step % REST_STEPS_PER_POINT == 1 {
+                let State { stroke, ref temperatures, .. } = self.state;
+                let time = times.min + step as f64 * duration;
+                self.ledger.record_rest(self.load_point(time, stroke, 0.0, temperatures));
+            }
+        }
+        Ok(())
     }
 
     /// Of one die towards the mid-plane, between two strokes.
     fn speed_over(&self, first: f64, last: f64) -> f64 {
-        let time_at = |stroke| self.settings.drive.time_at(self.settings.specimen, stroke);
-        (last - first) / 2.0 / (time_at(last) - time_at(first))
+        self.settings.drive.speed_over(self.settings.specimen, first, last) / 2.0
+    }
+
+    fn load_point(&self, time: f64, stroke: f64, load: f64, temperatures: &[f64]) -> LoadPoint {
+        LoadPoint {
+            time,
+            stroke,
+            load,
+            nominal_strain: self.settings.specimen.strain_at(stroke),
+            mean_temperature: self.state.mean(&at_points(&self.state.mesh, temperatures)),
+            centre_temperature: temperatures[0],
+            surface_temperature: temperatures[self.state.mesh.columns],
+        }
     }
 
     /// As [`step`](Self::step), on a new mesh. Did it succeed?
@@ -164,15 +227,8 @@ impl<'a> Test<'a> {
             let warming = |(after, before): (&f64, &f64)| (after - before) / travel;
             next.warming = next.temperatures.iter().zip(&now.temperatures).map(warming).collect();
         }
-        let point = LoadPoint {
-            time: drive.time_at(specimen, stroke),
-            stroke,
-            load: next.flow.load,
-            nominal_strain,
-            mean_temperature: now.mean(&temperatures),
-            centre_temperature: nodal[0],
-            surface_temperature: nodal[now.mesh.columns],
-        };
+        let time = drive.time_at(specimen, stroke).max(self.resumed);
+        let point = self.load_point(time, stroke, next.flow.load, &nodal);
         self.ledger.record(point, &instant, &mut next);
         self.evenness[1] = evenness;
         self.state = State { stroke: end, speed, ..next };

@@ -5,5 +5,6 @@ mod command;
 mod recorded;
 mod schemes;
 mod solver;
+mod stroke;
 #[path = "../support/mod.rs"]
 mod support;
