@@ -28,7 +28,7 @@ recursive subroutine ccx_umat(stress, statev, ddsdde, sse, spd, scd, rpl, ddsddt
     call flowstress_say(name, 'CalculiX holds 21 constants; ' // 'give at most 4 elasticity rows')
     stop 201
   end if
-  if (.not. flowstress_found(name, props, model, solid)) stop 201
+  if (.not. flowstress_found(name, int(nprops), props, model, solid)) stop 201
   if (flowstress_lacks_states(name, nstatv, kept + 12)) stop 201
   ! Before the first increment of an explicit step, the wave speed is taken from the tangent.
   step = flowstress_engineering(merge(dtime, 0.0_c_double, kinc > 0), 6)

@@ -2,11 +2,13 @@
 !
 ! Strain is equivalent plastic strain. A status is 0 or a negative error, whose message
 ! flowstress_last_error() gives. A model is immutable and may be shared between threads.
+!
+! This is Fortran 2003, which has no optional arguments to C. So such calls have a wrapper below.
 module flowstress
-  use, intrinsic :: iso_c_binding, only: c_char, c_double, c_float, c_int32_t, c_null_char, c_ptr, &
-    c_size_t
+  use, intrinsic :: iso_c_binding, only: c_char, c_double, c_float, c_int32_t, c_loc, c_null_char, &
+    c_null_ptr, c_ptr, c_size_t
   implicit none
-  private :: c_char, c_null_char
+  private :: c_char, c_loc, c_null_char, c_null_ptr, doubles_at, floats_at
 
   integer(c_int32_t), parameter :: FLOWSTRESS_OK = 0, FLOWSTRESS_ERROR_NULL = -1, &
     FLOWSTRESS_ERROR_ARGUMENT = -2, FLOWSTRESS_ERROR_UNREADABLE = -3, &
@@ -44,74 +46,67 @@ module flowstress
 
   ! These two take arrays of either precision.
   interface flowstress_update_block
-    integer(c_int32_t) function flowstress_update_block_double(model, solid, step, n, &
-        strain_increment, temperature, stress_old, state_old, stress_new, state_new, density, &
-        internal_old, plastic_old, internal_new, plastic_new) &
-        bind(C, name='flowstress_update_block')
+    module procedure flowstress_update_block_double, flowstress_update_block_single
+  end interface
+
+  interface flowstress_harden_block
+    module procedure flowstress_harden_block_double, flowstress_harden_block_single
+  end interface
+
+  interface
+    integer(c_int32_t) function flowstress_update_block_c(model, solid, step, n, strain_increment, &
+        temperature, stress_old, state_old, stress_new, state_new, density, internal_old, &
+        plastic_old, internal_new, plastic_new) bind(C, name='flowstress_update_block')
       import
-      type(c_ptr), value :: model
+      type(c_ptr), value :: model, density, internal_old, plastic_old, internal_new, plastic_new
       type(flowstress_solid), intent(in) :: solid
       type(flowstress_step), intent(in) :: step
       integer(c_size_t), value :: n
-      real(c_double), intent(in) :: strain_increment(n, *), temperature(n), stress_old(n, *), &
-        state_old(n, *)
-      real(c_double), intent(inout) :: stress_new(n, *), state_new(n, *)
-      real(c_double), intent(in), optional :: density(n), internal_old(n), plastic_old(n)
-      real(c_double), intent(out), optional :: internal_new(n), plastic_new(n)
+      real(c_double), intent(in) :: strain_increment(*), temperature(*), stress_old(*), state_old(*)
+      real(c_double), intent(inout) :: stress_new(*), state_new(*)
     end function
 
-    integer(c_int32_t) function flowstress_update_block_single(model, solid, step, n, &
+    integer(c_int32_t) function flowstress_update_block_single_c(model, solid, step, n, &
         strain_increment, temperature, stress_old, state_old, stress_new, state_new, density, &
         internal_old, plastic_old, internal_new, plastic_new) &
         bind(C, name='flowstress_update_block_single')
       import
-      type(c_ptr), value :: model
+      type(c_ptr), value :: model, density, internal_old, plastic_old, internal_new, plastic_new
       type(flowstress_solid), intent(in) :: solid
       type(flowstress_step), intent(in) :: step
       integer(c_size_t), value :: n
-      real(c_float), intent(in) :: strain_increment(n, *), temperature(n), stress_old(n, *), &
-        state_old(n, *)
-      real(c_float), intent(inout) :: stress_new(n, *), state_new(n, *)
-      real(c_float), intent(in), optional :: density(n), internal_old(n), plastic_old(n)
-      real(c_float), intent(out), optional :: internal_new(n), plastic_new(n)
+      real(c_float), intent(in) :: strain_increment(*), temperature(*), stress_old(*), state_old(*)
+      real(c_float), intent(inout) :: stress_new(*), state_new(*)
     end function
-  end interface
 
-  interface flowstress_harden_block
-    integer(c_int32_t) function flowstress_harden_block_double(model, n, strain, rate, &
-        temperature, stress, by_strain, by_rate, by_temperature, flags) &
-        bind(C, name='flowstress_harden_block')
+    integer(c_int32_t) function flowstress_harden_block_c(model, n, strain, rate, temperature, &
+        stress, by_strain, by_rate, by_temperature, flags) bind(C, name='flowstress_harden_block')
       import
-      type(c_ptr), value :: model
+      type(c_ptr), value :: model, flags
       integer(c_size_t), value :: n
       real(c_double), intent(in) :: strain(n), rate(n), temperature(n)
       real(c_double), intent(out) :: stress(n), by_strain(n), by_rate(n), by_temperature(n)
-      real(c_double), intent(out), optional :: flags(n)
     end function
 
-    integer(c_int32_t) function flowstress_harden_block_single(model, n, strain, rate, &
+    integer(c_int32_t) function flowstress_harden_block_single_c(model, n, strain, rate, &
         temperature, stress, by_strain, by_rate, by_temperature, flags) &
         bind(C, name='flowstress_harden_block_single')
       import
-      type(c_ptr), value :: model
+      type(c_ptr), value :: model, flags
       integer(c_size_t), value :: n
       real(c_float), intent(in) :: strain(n), rate(n), temperature(n)
       real(c_float), intent(out) :: stress(n), by_strain(n), by_rate(n), by_temperature(n)
-      real(c_float), intent(out), optional :: flags(n)
     end function
-  end interface
 
-  interface
-    integer(c_int32_t) function flowstress_update(model, solid, step, strain_increment, &
+    integer(c_int32_t) function flowstress_update_c(model, solid, step, strain_increment, &
         temperature, stress, state, tangent) bind(C, name='flowstress_update')
       import
-      type(c_ptr), value :: model
+      type(c_ptr), value :: model, tangent
       type(flowstress_solid), intent(in) :: solid
       type(flowstress_step), intent(in) :: step
       real(c_double), intent(in) :: strain_increment(*)
       real(c_double), value :: temperature
       real(c_double), intent(inout) :: stress(*), state(*)
-      type(flowstress_tangent_terms), intent(out), optional :: tangent
     end function
 
     integer(c_int32_t) function flowstress_update_tangent(model, solid, step, stress, state, &
@@ -129,15 +124,14 @@ module flowstress
       type(flowstress_solid), intent(in) :: solid
     end function
 
-    ! fallback and path end with a null character
-    integer(c_int32_t) function flowstress_find_material(name, name_length, fallback, constants, &
+    integer(c_int32_t) function flowstress_find_material_c(name, name_length, fallback, constants, &
         count, model, solid, path, capacity) bind(C, name='flowstress_find_material')
       import
       character(kind=c_char), intent(in) :: name(*), fallback(*)
       integer(c_size_t), value :: name_length, count, capacity
       real(c_double), intent(in) :: constants(*)
       type(c_ptr), intent(out) :: model
-      type(flowstress_solid), intent(out), optional :: solid
+      type(c_ptr), value :: solid
       character(kind=c_char), intent(out) :: path(*)
     end function
 
@@ -169,13 +163,12 @@ module flowstress
       real(c_double), intent(out) :: out(4)
     end function
 
-    integer(c_int32_t) function flowstress_eval_batch(model, n, strain, rate, temperature, &
+    integer(c_int32_t) function flowstress_eval_batch_c(model, n, strain, rate, temperature, &
         stress, by_strain, by_rate, by_temperature) bind(C, name='flowstress_eval_batch')
       import
-      type(c_ptr), value :: model
+      type(c_ptr), value :: model, stress, by_strain, by_rate, by_temperature
       integer(c_size_t), value :: n
       real(c_double), intent(in) :: strain(*), rate(*), temperature(*)
-      real(c_double), intent(out), optional :: stress(*), by_strain(*), by_rate(*), by_temperature(*)
     end function
 
     integer(c_int32_t) function flowstress_range_flags(model, n, strain, rate, temperature, flags) &
@@ -257,6 +250,118 @@ contains
     integer(c_size_t) :: length
     length = flowstress_copy_name_c(model, name, len(name, c_size_t))
     name(index(name, c_null_char):) = ' '
+  end function
+
+  recursive integer(c_int32_t) function flowstress_eval_batch(model, n, strain, rate, temperature, &
+      stress, by_strain, by_rate, by_temperature) result(status)
+    type(c_ptr), intent(in) :: model
+    integer(c_size_t), intent(in) :: n
+    real(c_double), intent(in) :: strain(*), rate(*), temperature(*)
+    real(c_double), intent(out), optional, target :: stress(*), by_strain(*), by_rate(*), &
+      by_temperature(*)
+    status = flowstress_eval_batch_c(model, n, strain, rate, temperature, doubles_at(stress), &
+      doubles_at(by_strain), doubles_at(by_rate), doubles_at(by_temperature))
+  end function
+
+  recursive integer(c_int32_t) function flowstress_harden_block_double(model, n, strain, rate, &
+      temperature, stress, by_strain, by_rate, by_temperature, flags) result(status)
+    type(c_ptr), intent(in) :: model
+    integer(c_size_t), intent(in) :: n
+    real(c_double), intent(in) :: strain(n), rate(n), temperature(n)
+    real(c_double), intent(out) :: stress(n), by_strain(n), by_rate(n), by_temperature(n)
+    real(c_double), intent(out), optional, target :: flags(n)
+    status = flowstress_harden_block_c(model, n, strain, rate, temperature, stress, by_strain, &
+      by_rate, by_temperature, doubles_at(flags))
+  end function
+
+  recursive integer(c_int32_t) function flowstress_harden_block_single(model, n, strain, rate, &
+      temperature, stress, by_strain, by_rate, by_temperature, flags) result(status)
+    type(c_ptr), intent(in) :: model
+    integer(c_size_t), intent(in) :: n
+    real(c_float), intent(in) :: strain(n), rate(n), temperature(n)
+    real(c_float), intent(out) :: stress(n), by_strain(n), by_rate(n), by_temperature(n)
+    real(c_float), intent(out), optional, target :: flags(n)
+    status = flowstress_harden_block_single_c(model, n, strain, rate, temperature, stress, &
+      by_strain, by_rate, by_temperature, floats_at(flags))
+  end function
+
+  recursive integer(c_int32_t) function flowstress_update(model, solid, step, strain_increment, &
+      temperature, stress, state, tangent) result(status)
+    type(c_ptr), intent(in) :: model
+    type(flowstress_solid), intent(in) :: solid
+    type(flowstress_step), intent(in) :: step
+    real(c_double), intent(in) :: strain_increment(*), temperature
+    real(c_double), intent(inout) :: stress(*), state(*)
+    type(flowstress_tangent_terms), intent(out), optional, target :: tangent
+    type(c_ptr) :: tangent_at
+    tangent_at = c_null_ptr
+    if (present(tangent)) tangent_at = c_loc(tangent)
+    status = flowstress_update_c(model, solid, step, strain_increment, temperature, stress, state, &
+      tangent_at)
+  end function
+
+  recursive integer(c_int32_t) function flowstress_update_block_double(model, solid, step, n, &
+      strain_increment, temperature, stress_old, state_old, stress_new, state_new, density, &
+      internal_old, plastic_old, internal_new, plastic_new) result(status)
+    type(c_ptr), intent(in) :: model
+    type(flowstress_solid), intent(in) :: solid
+    type(flowstress_step), intent(in) :: step
+    integer(c_size_t), intent(in) :: n
+    real(c_double), intent(in) :: strain_increment(n, *), temperature(n), stress_old(n, *), &
+      state_old(n, *)
+    real(c_double), intent(inout) :: stress_new(n, *), state_new(n, *)
+    real(c_double), intent(in), optional, target :: density(n), internal_old(n), plastic_old(n)
+    real(c_double), intent(out), optional, target :: internal_new(n), plastic_new(n)
+    status = flowstress_update_block_c(model, solid, step, n, strain_increment, temperature, &
+      stress_old, state_old, stress_new, state_new, doubles_at(density), doubles_at(internal_old), &
+      doubles_at(plastic_old), doubles_at(internal_new), doubles_at(plastic_new))
+  end function
+
+  recursive integer(c_int32_t) function flowstress_update_block_single(model, solid, step, n, &
+      strain_increment, temperature, stress_old, state_old, stress_new, state_new, density, &
+      internal_old, plastic_old, internal_new, plastic_new) result(status)
+    type(c_ptr), intent(in) :: model
+    type(flowstress_solid), intent(in) :: solid
+    type(flowstress_step), intent(in) :: step
+    integer(c_size_t), intent(in) :: n
+    real(c_float), intent(in) :: strain_increment(n, *), temperature(n), stress_old(n, *), &
+      state_old(n, *)
+    real(c_float), intent(inout) :: stress_new(n, *), state_new(n, *)
+    real(c_float), intent(in), optional, target :: density(n), internal_old(n), plastic_old(n)
+    real(c_float), intent(out), optional, target :: internal_new(n), plastic_new(n)
+    status = flowstress_update_block_single_c(model, solid, step, n, strain_increment, &
+      temperature, stress_old, state_old, stress_new, state_new, floats_at(density), &
+      floats_at(internal_old), floats_at(plastic_old), floats_at(internal_new), &
+      floats_at(plastic_new))
+  end function
+
+  ! fallback and path end with a null character.
+  recursive integer(c_int32_t) function flowstress_find_material(name, name_length, fallback, &
+      constants, count, model, solid, path, capacity) result(status)
+    character(kind=c_char), intent(in) :: name(*), fallback(*)
+    integer(c_size_t), intent(in) :: name_length, count, capacity
+    real(c_double), intent(in) :: constants(*)
+    type(c_ptr), intent(out) :: model
+    type(flowstress_solid), intent(out), optional, target :: solid
+    character(kind=c_char), intent(out) :: path(*)
+    type(c_ptr) :: solid_at
+    solid_at = c_null_ptr
+    if (present(solid)) solid_at = c_loc(solid)
+    status = flowstress_find_material_c(name, name_length, fallback, constants, count, model, &
+      solid_at, path, capacity)
+  end function
+
+  ! An array's address, or null if it is absent.
+  recursive type(c_ptr) function doubles_at(array)
+    real(c_double), optional, target :: array(*)
+    doubles_at = c_null_ptr
+    if (present(array)) doubles_at = c_loc(array)
+  end function
+
+  recursive type(c_ptr) function floats_at(array)
+    real(c_float), optional, target :: array(*)
+    floats_at = c_null_ptr
+    if (present(array)) floats_at = c_loc(array)
   end function
 
 end module flowstress

@@ -25,29 +25,31 @@ module flowstress_host
 
 contains
 
-  recursive logical function found_double(name, constants, model, solid)
+  recursive logical function found_double(name, count, constants, model, solid)
     character(len=*), intent(in) :: name
-    real(c_double), intent(in), contiguous :: constants(:)
+    integer, intent(in) :: count
+    real(c_double), intent(in) :: constants(count)
     type(c_ptr), intent(out) :: model
     type(flowstress_solid), intent(out), optional :: solid
     character(len=1024) :: path
     found_double = .not. flowstress_failed(name, flowstress_find_material(name, &
       len(name, c_size_t), flowstress_fallback // c_null_char, constants, &
-      size(constants, kind=c_size_t), model, solid, path, len(path, c_size_t)))
+      int(count, c_size_t), model, solid, path, len(path, c_size_t)))
     if (path(1:1) /= c_null_char) write (output_unit, '(4a)') 'flowstress: ', trim(name), &
       ': loaded ', path(:index(path, c_null_char) - 1)
   end function
 
-  recursive logical function found_single(name, constants, model, solid)
+  recursive logical function found_single(name, count, constants, model, solid)
     character(len=*), intent(in) :: name
-    real(c_float), intent(in) :: constants(:)
+    integer, intent(in) :: count
+    real(c_float), intent(in) :: constants(count)
     type(c_ptr), intent(out) :: model
     type(flowstress_solid), intent(out), optional :: solid
     real(c_double) :: doubles(64)
-    integer :: count
-    count = min(size(constants), size(doubles))
-    doubles(:count) = constants(:count)
-    found_single = found_double(name, doubles(:count), model, solid)
+    integer :: kept
+    kept = min(count, size(doubles))
+    doubles(:kept) = constants(:kept)
+    found_single = found_double(name, kept, doubles, model, solid)
   end function
 
   ! Solvers differ in which of the two streams reaches their log.

@@ -8,7 +8,7 @@ program lookup
   real(c_double) :: point(3), out(4)
   integer :: i
 
-  if (command_argument_count() /= 4) error stop 'usage: lookup MODEL STRAIN RATE TEMPERATURE'
+  if (command_argument_count() /= 4) call fail('usage: lookup MODEL STRAIN RATE TEMPERATURE')
   call get_command_argument(1, path)
   do i = 1, 3
     call get_command_argument(i + 1, argument)
@@ -25,8 +25,12 @@ contains
 
   subroutine require(status)
     integer(c_int32_t), intent(in) :: status
-    if (status == FLOWSTRESS_OK) return
-    write (error_unit, '(a)') trim(flowstress_last_error())
+    if (status /= FLOWSTRESS_OK) call fail(flowstress_last_error())
+  end subroutine
+
+  subroutine fail(message)
+    character(len=*), intent(in) :: message
+    write (error_unit, '(a)') trim(message)
     stop 1
   end subroutine
 

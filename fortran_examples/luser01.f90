@@ -1,5 +1,5 @@
 ! OpenRadioss, double precision: the whole material for solids, as /MAT/USER01.
-! Material 7 has the name MAT7.
+! The solver never tells a user law its material's number, so constant 7 does: 3 stands for MAT3.
 
 ! The Starter's part reads the eight leading constants, and then the rows of the elasticity.
 subroutine lecmuser01(iin, iout, uparam, maxuparam, nuparam, nuvar, ifunc, maxfunc, nfunc, &
@@ -14,7 +14,7 @@ subroutine lecmuser01(iin, iout, uparam, maxuparam, nuparam, nuvar, ifunc, maxfu
   type(c_ptr) :: model
   type(flowstress_solid) :: solid
 
-  name = flowstress_numbered(userbuf%id)
+  name = 'USER01'
   read (iin, *, iostat=status) uparam(:8)
   if (status == 0) then
     nuparam = 8 + 3 * max(0, min(nint(uparam(8)), int(FLOWSTRESS_MAX_ROWS)))
@@ -25,8 +25,13 @@ subroutine lecmuser01(iin, iout, uparam, maxuparam, nuparam, nuvar, ifunc, maxfu
       'then the rows of the elasticity')
     call arret(2)
   end if
-  uparam(7) = userbuf%id
-  if (.not. flowstress_found(name, uparam(:nuparam), model, solid)) call arret(2)
+  if (.not. (uparam(7) >= 1 .and. uparam(7) < 1d9 .and. mod(uparam(7), 1d0) <= 0)) then
+    call flowstress_say(name, 'set constant 7 to the number of the ' // &
+      'material, so that each gets its own model')
+    call arret(2)
+  end if
+  name = flowstress_numbered(nint(uparam(7)))
+  if (.not. flowstress_found(name, nuparam, uparam, model, solid)) call arret(2)
   stifint = flowstress_wave_modulus(solid)
   if (.not. stifint > 0) then
     call flowstress_say(name, flowstress_last_error())
@@ -53,7 +58,7 @@ recursive subroutine luser01(nel, nuparam, nuvar, nfunc, ifunc, npf, tf, time, t
   type(flowstress_solid) :: solid
 
   name = flowstress_numbered(nint(uparam(7)))
-  if (.not. flowstress_found(name, uparam, model, solid)) call arret(2)
+  if (.not. flowstress_found(name, nuparam, uparam, model, solid)) call arret(2)
   associate (b => userbuf)
     do k = 1, nel
       eps(k, :) = [b%depsxx(k), b%depsyy(k), b%depszz(k), b%depsxy(k), b%depsyz(k), b%depszx(k)]

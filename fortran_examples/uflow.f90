@@ -25,7 +25,7 @@ recursive subroutine flowstress_uflow(number, ys, yps, fip, teps, efeps, temp)
   name = flowstress_numbered(number)
   model = models(number)
   if (.not. c_associated(model)) then
-    if (.not. flowstress_found(name, units, model)) stop 1
+    if (.not. flowstress_found(name, size(units), units, model)) stop 1
     models(number) = model
   end if
   if (flowstress_failed(name, flowstress_eval(model, teps, efeps, temp, out))) stop 1

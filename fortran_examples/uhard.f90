@@ -8,7 +8,7 @@ recursive subroutine uhard(syield, hard, eqplas, eqplasrt, time, dtime, temp, dt
   type(c_ptr) :: model
   real(c_double) :: out(4)
 
-  if (.not. flowstress_found(cmname, props, model)) call xit
+  if (.not. flowstress_found(cmname, numprops, props, model)) call xit
   if (flowstress_failed(cmname, flowstress_eval(model, eqplas, eqplasrt, temp + dtemp, out))) call xit
   syield = out(1)
   ! By strain, by rate, by temperature. Compare this order with your release's manual.

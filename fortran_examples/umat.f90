@@ -13,7 +13,7 @@ recursive subroutine umat(stress, statev, ddsdde, sse, spd, scd, rpl, ddsddt, dr
   type(flowstress_tangent_terms) :: terms
   integer(c_int32_t) :: status
 
-  if (.not. flowstress_found(cmname, props, model, solid)) call xit
+  if (.not. flowstress_found(cmname, nprops, props, model, solid)) call xit
   if (flowstress_lacks_states(cmname, nstatv, FLOWSTRESS_STATES)) call xit
   status = flowstress_update(model, solid, flowstress_engineering(dtime, ntens), dstran, &
     temp + dtemp, stress, statev, terms)

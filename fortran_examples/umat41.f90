@@ -23,7 +23,8 @@ contains
       call dyna_stop
     end select
     rows = max(0, min(nint(cm(10)), int(FLOWSTRESS_MAX_ROWS)))
-    if (.not. flowstress_found(name, cm(3:10 + 3 * rows), model, solid)) call dyna_stop
+    if (.not. flowstress_found(name, 8 + 3 * rows, cm(3:10 + 3 * rows), model, solid)) &
+      call dyna_stop
   end subroutine
 
   recursive subroutine dyna_stop

@@ -12,7 +12,7 @@ recursive subroutine vuhard(nblock, jElem, kIntPt, kLayer, kSecPt, lAnneal, step
   type(c_ptr) :: model
   integer(c_int32_t) :: status
 
-  if (.not. flowstress_found(cmname, props, model)) call xplb_exit
+  if (.not. flowstress_found(cmname, nprops, props, model)) call xplb_exit
   if (nstatev > 0) then
     if (nstatev > 1) stateNew(:, 2:) = stateOld(:, 2:)
     status = flowstress_harden_block(model, int(nblock, c_size_t), eqps, eqpsRate, tempNew, yield, &

@@ -20,7 +20,7 @@ recursive subroutine vumat(nblock, ndir, nshr, nstatev, nfieldv, nprops, lanneal
   logical :: isStartUp
 
   nused = flowstress_states_for(kind(dt))
-  if (.not. flowstress_found(cmname, props, model, solid)) call xplb_exit
+  if (.not. flowstress_found(cmname, nprops, props, model, solid)) call xplb_exit
   if (flowstress_lacks_states(cmname, nstatev, nused)) call xplb_exit
   ! Plane stress arrives with the same counts as plane strain, so only the user can tell them apart.
   if (nshr < 3 .and. nint(props(7)) /= 1) then

@@ -8,6 +8,10 @@ program contract
   real(c_double) :: strain(n), rate(n), temperature(n), stress(n), by_rate(n), out(4), range(6)
   integer(c_int32_t) :: flags(n)
   character(len=80) :: padded = 'model.flow'
+  type(flowstress_solid) :: solid
+  type(flowstress_step) :: step
+  real(c_double) :: increment(1, 6), point(6), state(5), none(1, 6), block(1, 6), states(1, 5)
+  real(c_double) :: strided(2 * n)
   integer :: i, round
 
   if (flowstress_open('absent.flow', model) /= FLOWSTRESS_ERROR_UNREADABLE) error stop 1
@@ -28,6 +32,21 @@ program contract
       if (abs(out(2) - flowstress_tangent(model, strain(i), rate(i), temperature(i))) > 0) error stop 8
     end do
   end do
+
+  ! Optional arguments may be left out, named, or sections with a stride.
+  if (flowstress_eval_batch(model, n, strain, rate, temperature, stress) /= 0) error stop 15
+  if (flowstress_eval_batch(model, n, strain, rate, temperature, stress=strided(::2)) /= 0) error stop 16
+  if (any(abs(strided(::2) - stress) > 0)) error stop 17
+  solid = flowstress_solid(0.9d0, 0d0, 1, reshape([0d0, 1d5, 0.3d0], [3, 12], pad=[0d0]))
+  step = flowstress_step(0.01d0, 6, FLOWSTRESS_TENSOR_SHEAR)
+  increment(1, :) = [0d0, 0d0, 0d0, 0.01d0, 0d0, 0d0]
+  point = 0
+  state = 0
+  none = 0
+  if (flowstress_update(model, solid, step, increment, 1000d0, point, state) /= 0) error stop 18
+  if (flowstress_update_block(model, solid, step, 1_c_size_t, increment, [1000d0], none, none, &
+                              stress_new=block, state_new=states) /= 0) error stop 19
+  if (state(1) <= 0 .or. any(abs(block(1, :) - point) > 0)) error stop 20
 
   if (flowstress_range_flags(model, n, strain, rate, temperature, flags) /= 0) error stop 9
   if (flags(1) /= FLOWSTRESS_STRAIN_BELOW + FLOWSTRESS_RATE_BELOW + FLOWSTRESS_TEMPERATURE_BELOW) error stop 10

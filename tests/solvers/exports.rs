@@ -1,5 +1,11 @@
 //! `flowstress export` for user routines: its files, its set-up notes and its refusals.
 
+use std::process::Command;
+
+use clap::ValueEnum;
+use flowstress::export::routines::{Routine, RoutineSettings, Stresses, export};
+use serde_json::json;
+
 use crate::mock::Precision::Double;
 use crate::mock::*;
 use crate::support::*;
@@ -47,6 +53,72 @@ fn the_note_has_the_jobs_constants_and_nothing_unfilled() {
         let source = folder.text("r.f");
         assert!(source.starts_with("! Material: Invented steel"));
         assert!(source.lines().all(|line| line.len() <= 72 || line.starts_with('!')));
+    }
+}
+
+#[test]
+fn every_linked_routine_is_fortran_2003_in_both_forms() {
+    let folder = Folder::with_model();
+    write_include_files(&folder, Double);
+    let strict = |source: &std::path::Path| {
+        succeed(folder.command("gfortran").args(["-std=f2003", "-fsyntax-only", "-I."]).arg(source))
+    };
+    strict(&repository().join("tests/solvers/hosts/radioss_modules.f90"));
+    for routine in Routine::value_variants() {
+        let format = routine.to_possible_value().unwrap();
+        for file in ["r.f", "r.f90"].iter().take(if *routine == Routine::Uflow { 1 } else { 2 }) {
+            folder.run(&format!("export model.flow --format {} -o {file}", format.get_name()));
+            strict(file.as_ref());
+        }
+    }
+    for example in ["flowstress", "flowstress_host", "lookup"] {
+        strict(&repository().join(format!("fortran_examples/{example}.f90")));
+    }
+}
+
+/// Only Intel's compilers read the directives, so their text is what can be checked.
+#[test]
+fn usermat_is_renamed_on_windows_only() {
+    let folder = Folder::with_model();
+    for file in ["r.f", "r.f90"] {
+        folder.run(&format!("export model.flow --format usermat -o {file}"));
+        let source = folder.text(file);
+        let directives: Vec<_> = source.lines().filter(|line| line.contains("DEC$")).collect();
+        let alias = r#"!DEC$ ATTRIBUTES DLLEXPORT, ALIAS:"USERMAT" :: usermat"#;
+        assert_eq!(directives, ["!DEC$ IF DEFINED(_WIN32)", alias, "!DEC$ ENDIF"]);
+    }
+}
+
+#[test]
+fn the_abaqus_link_lines_extend_a_list_a_tuple_or_a_string() {
+    for (system, library, added) in [
+        (
+            "Linux",
+            "/opt/Ann's lib",
+            json!(["/opt/Ann's lib/libflowstress.so", "-Wl,-rpath,/opt/Ann's lib"]),
+        ),
+        ("Windows", r"C:\Users\O'Neil\new lib", json!([r"C:\Users\O'Neil\new lib\flowstress.lib"])),
+    ] {
+        let settings = RoutineSettings {
+            routine: Routine::Vumat,
+            stresses: Stresses::Linked(Some(library.into())),
+            units: Default::default(),
+            number: None,
+            model_path: "model.flow".into(),
+            output: "r.f".into(),
+        };
+        let set_up = export(&known_model().model, &settings).unwrap().set_up;
+        let line = set_up.lines().find(|line| line.contains(&format!("# {system}"))).unwrap();
+        for start in ["['link', '%F']", "('link', '%F')", "'link %F'"] {
+            let script = format!(
+                "import json, shlex\nlink_sl = {start}\n{line}\n\
+                 assert type(link_sl) is type({start})\n\
+                 words = shlex.split(link_sl) if type(link_sl) is str else list(link_sl)\n\
+                 print(json.dumps([words[:2], words[2:]]))"
+            );
+            let words = succeed(Command::new("python3").args(["-W", "error", "-c", &script]));
+            assert_eq!(words.parse::<serde_json::Value>().unwrap(), json!([["link", "%F"], added]));
+        }
     }
 }
 

@@ -73,7 +73,34 @@ fn numbered_materials_have_names_too() {
     for format in ["usermat", "umat41", "luser01"] {
         let host = Host::new(format, Double);
         save_stronger(&host.folder, "mat120.flow");
-        let found = stresses(&mut host.command(&job_with(&[("", 7), ("", 120)])));
+        let mut job = job_with(&[("", 7), ("", 120)]);
+        if format != "usermat" {
+            job.materials.iter_mut().for_each(|(_, number, deck)| deck[6] = f64::from(*number));
+        }
+        let found = stresses(&mut host.command(&job));
         assert_near(found[1], 2.0 * found[0], 0.02);
+    }
+}
+
+#[test]
+fn two_openradioss_cards_as_printed_get_their_own_alloys() {
+    let host = Host::new("luser01", Double);
+    let printed = |number: u32| -> Vec<f64> {
+        let options = format!("--id {number} --temperature-unit C -o other.f");
+        let set_up = host.folder.run(&format!("export model.flow --format luser01 {options}"));
+        let filled = set_up.replace("<E>", "1e5").replace("<nu>", "0.3");
+        let card = filled.lines().skip_while(|line| *line != "<density>").skip(1).take(2);
+        card.flat_map(|line| line.split(", ")).map(|field| field.parse().unwrap()).collect()
+    };
+    let mut job = job_with(&[("", 1), ("", 2)]);
+    job.materials.iter_mut().for_each(|(_, number, deck)| *deck = printed(*number));
+    host.stops(&job, &["MAT1", "MAT2", "would both get"]);
+    save_stronger(&host.folder, "MAT2.flow");
+    let found = stresses(&mut host.command(&job));
+    assert_near(found[1], 2.0 * found[0], 0.02);
+
+    for no_number in [0.0, -2.0, 1.5] {
+        job.materials[1].2[6] = no_number;
+        host.stops(&job, &["set constant 7"]);
     }
 }

@@ -161,8 +161,21 @@ fn usermat() {
     let (host, _) = check("usermat", Double);
     let found = &host.run(&Job::shear())[0];
     assert_near(found[OWN], 3_f64.sqrt() * found[STATE], 1e-9);
-    assert_eq!(host.run(&with_nan())[0][CUT_BACK], 0.25);
+    let cut = &host.run(&with_nan())[0];
+    assert_eq!((cut[CUT_BACK], &cut[SHEAR_STIFFNESS..]), (0.25, &[SHEAR_MODULUS; 2][..]));
     host.stops(&plane_stress(), &["plane stress"]);
+
+    // The shear stiffness stays the elastic one while the metal flows, at any temperature.
+    let rows = [[900.0, 120e3, 0.3], [1000.0, 100e3, 0.32], [1200.0, 80e3, 0.36]];
+    for [temperature, young, poisson] in
+        [[800.0, 120e3, 0.3], [950.0, 110e3, 0.31], [1150.0, 85e3, 0.35], [1300.0, 80e3, 0.36]]
+    {
+        let mut job = Job { temperature, ..Job::shear() };
+        job.constants().splice(7.., [&[3.0], rows.as_flattened()].concat());
+        for &found in &host.run(&job)[0][SHEAR_STIFFNESS..] {
+            assert_near(found, young / (2.0 * (1.0 + poisson)), 1e-12);
+        }
+    }
 }
 
 #[test]

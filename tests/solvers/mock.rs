@@ -14,6 +14,7 @@ pub const TANGENT: usize = 11;
 pub const PLASTIC_WORK: usize = 47;
 pub const OWN: usize = 48;
 pub const CUT_BACK: usize = 49;
+pub const SHEAR_STIFFNESS: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Precision {
@@ -81,6 +82,15 @@ impl Job {
     }
 }
 
+/// The solvers' own files that the routines include.
+pub fn write_include_files(folder: &Folder, precision: Precision) {
+    let kind = if precision == Precision::Single { 4 } else { 8 };
+    for file in ["vaba_param.inc", "aba_param.inc"] {
+        folder.write(file, format!("      implicit real({kind}) (a-h, o-z)\n"));
+    }
+    folder.write("nlqparm", "      parameter (nlq = 136)\n");
+}
+
 pub struct Host {
     pub folder: Folder,
     /// What the export printed.
@@ -96,11 +106,7 @@ impl Host {
     pub fn in_folder(folder: Folder, model: &str, export: &str, precision: Precision) -> Self {
         let set_up =
             succeed(folder.tool(&format!("export -o routine.f --format {export}")).arg(model));
-        let kind = if precision == Precision::Single { 4 } else { 8 };
-        for file in ["vaba_param.inc", "aba_param.inc"] {
-            folder.write(file, format!("      implicit real({kind}) (a-h, o-z)\n"));
-        }
-        folder.write("nlqparm", "      parameter (nlq = 136)\n");
+        write_include_files(&folder, precision);
 
         let format = export.split(' ').next().unwrap();
         let source = |name: &str| repository().join(format!("tests/solvers/hosts/{name}.f90"));
@@ -118,7 +124,8 @@ impl Host {
             "uflow" | "vuhard" | "uhard" => sources.push(source("newton")),
             _ => {}
         }
-        let strict = ["-std=f2018", "-Wall", "-Wno-unused-dummy-argument", "-Werror"];
+        // Some solvers are still built with compilers that know nothing later.
+        let strict = ["-std=f2003", "-Wall", "-Wno-unused-dummy-argument", "-Werror"];
         succeed(gfortran().args(strict).args(["-c", "routine.f"]));
         let libraries = if export.contains("--standalone") {
             Vec::new()

@@ -96,7 +96,9 @@ impl Routine {
             Self::Vumat => {
                 "1 declares that any 2-D elements are plane strain or axisymmetric; else 0"
             }
-            Self::Umat41 => "the model's number: {number} stands for the name {name}",
+            Self::Umat41 | Self::Luser01 => {
+                "the model's number: {number} stands for the name {name}"
+            }
             _ => "0",
         };
         self.files()[1]
@@ -106,7 +108,7 @@ impl Routine {
             .replace("{seventh}", seventh)
     }
 
-    /// Whether the solver tells the routine a material's number, and not its name.
+    /// Whether the routine learns a material's number, and not its name.
     fn is_numbered(self) -> bool {
         matches!(self, Self::Uflow | Self::Umat41 | Self::Luser01 | Self::Usermat)
     }

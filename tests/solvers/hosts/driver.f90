@@ -7,7 +7,7 @@ module job
 
   ! Where a point's results go.
   integer, parameter :: at_state = 6, at_tangent = 11, at_plastic_work = 48, at_own = 49, &
-    at_cut_back = 50, columns = 50
+    at_cut_back = 50, at_shear_stiffness = 51, columns = 52
 
   type material
     character(len=80) :: name

@@ -6,7 +6,7 @@ subroutine history(mat, n, increments, results)
   implicit none
   type(material) :: mat
   integer :: n, i, deck, listing, nuparam, nuvar, nfunc, ifunc(1), ngl(n)
-  real(dp) :: increments(n, 6), results(n, columns), uparam(100), stifint, rho(n), soundsp(n), &
+  real(dp) :: increments(n, 6), results(n, columns), uparam(100), parmat(3), rho(n), soundsp(n), &
     viscmax(n), sigy(n), pla(n), unused(n)
   real(dp), allocatable :: uvar(:, :)
   type(ulawbuf) :: starter
@@ -17,8 +17,9 @@ subroutine history(mat, n, increments, results)
   write (deck, '(*(g0, :, ", "))') mat%constants(:8)
   write (deck, '(g0, ", ", g0, ", ", g0)') mat%constants(9:)
   rewind (deck)
-  starter = ulawbuf(mat%number, mat%name)
-  call lecmuser01(deck, listing, uparam, 100, nuparam, nuvar, ifunc, 1, nfunc, stifint, starter)
+  ! The bridge to the library drops the Starter's buffer, and the kit passes one that nothing fills.
+  starter = ulawbuf(0, '')
+  call lecmuser01(deck, listing, uparam, 100, nuparam, nuvar, ifunc, 1, nfunc, parmat, starter)
   close (deck)
   close (listing)
 

@@ -29,6 +29,6 @@ subroutine history(mat, n, increments, results)
     do j = 1, components
       results(k, at_tangent + 6 * j - 5:at_tangent + 6 * j - 6 + components) = ddsdde(:, j)
     end do
-    results(k, at_plastic_work:) = [spd, rpl, merge(pnewdt, 0.0_dp, pnewdt < 1)]
+    results(k, at_plastic_work:at_cut_back) = [spd, rpl, merge(pnewdt, 0.0_dp, pnewdt < 1)]
   end do
 end subroutine

@@ -16,7 +16,6 @@ subroutine history(mat, n, increments, results)
   llt = lft + n - 1
   cm = 0
   cm(3:size(mat%constants) + 2) = mat%constants
-  cm(9) = mat%number
   d = 0
   do i = 1, 6
     d(lft:llt, i) = increments(:, order(i)) * merge(1, 2, i <= 3)
