@@ -34,12 +34,29 @@ pub enum Error {
         /// The value and the remedy.
         problem: String,
     },
+    /// The data hold values whose unit nothing states.
+    #[error("a unit is never assumed, and nothing states these:{}", .0.iter().map(|missing| format!("\n  {missing}")).collect::<String>())]
+    MissingUnits(Vec<MissingUnit>),
     /// The settings and the data together do not allow what was asked.
     #[error("{0}")]
     Request(String),
     /// A model file was refused.
     #[error(transparent)]
     Model(#[from] ModelError),
+}
+
+/// A quantity without its unit.
+#[derive(Clone, Debug, Error)]
+#[error("{example} in {}; give {option} {choices}", path.display())]
+pub struct MissingUnit {
+    /// The option that supplies it.
+    pub option: &'static str,
+    /// The units that it takes.
+    pub choices: &'static str,
+    /// The first file that lacks it.
+    pub path: PathBuf,
+    /// What stands there, such as "the temperature 1100".
+    pub example: String,
 }
 
 impl Error {

@@ -63,4 +63,4 @@ pub mod validation;
 pub mod verify;
 
 #[cfg(feature = "tool")]
-pub use error::{Error, Result};
+pub use error::{Error, MissingUnit, Result};

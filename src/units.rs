@@ -53,6 +53,8 @@ pub enum TemperatureUnit {
     Kelvin,
     /// Degrees Fahrenheit.
     Fahrenheit,
+    /// Degrees Rankine.
+    Rankine,
 }
 
 impl TemperatureUnit {
@@ -62,6 +64,7 @@ impl TemperatureUnit {
             Self::Celsius => (1.0, 0.0),
             Self::Kelvin => (1.0, -ABSOLUTE_ZERO),
             Self::Fahrenheit => (1.8, 32.0),
+            Self::Rankine => (1.8, -1.8 * ABSOLUTE_ZERO),
         }
     }
 
@@ -122,7 +125,7 @@ macro_rules! symbols {
 }
 
 symbols!(StressUnit: MPa = "MPa", Pa = "Pa", KPa = "kPa", GPa = "GPa", Psi = "psi", Ksi = "ksi", Mbar = "Mbar");
-symbols!(TemperatureUnit: Celsius = "C", Kelvin = "K", Fahrenheit = "F");
+symbols!(TemperatureUnit: Celsius = "C", Kelvin = "K", Fahrenheit = "F", Rankine = "R");
 symbols!(TimeUnit: Second = "s", Millisecond = "ms", Microsecond = "us");
 
 /// The units in which a solver asks and is answered.

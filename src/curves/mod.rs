@@ -13,6 +13,7 @@ use crate::error::require;
 pub use condition::Condition;
 pub use resample::{Sample, SmoothCurve, training_samples};
 pub use signals::Signals;
+pub(crate) use trusted::EARLIEST_START;
 pub use trusted::trusted_strains;
 
 /// von Mises stress over the anvil's pressure in plane strain: sqrt(3) / 2.
@@ -101,6 +102,18 @@ pub enum TestType {
     Tension,
     /// Torsion.
     Torsion,
+}
+
+impl TestType {
+    /// d ln height / d equivalent strain.
+    pub(crate) fn ln_stretch_per_strain(self) -> f64 {
+        match self {
+            Self::Cylinder => -1.0,
+            Self::PlaneStrain => -PLANE_STRAIN,
+            Self::Tension => 1.0,
+            Self::Torsion => 0.0,
+        }
+    }
 }
 
 impl std::fmt::Display for TestType {

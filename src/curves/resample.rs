@@ -2,7 +2,9 @@
 
 use super::{Curve, Point};
 use crate::model::Interval;
-use crate::numeric::{CubicPlace, distinct, graded_strains, interval_of, mean, monotone_slopes};
+use crate::numeric::{
+    CubicPlace, distinct, graded_strains, interval_of, linear, mean, monotone_slopes, quantile,
+};
 
 const SAMPLES_PER_CURVE: usize = 32;
 /// With very many curves each gets fewer samples, down to the least, to keep near this total.
@@ -98,6 +100,14 @@ impl SmoothCurve {
             .collect()
     }
 
+    /// How far it lies above another curve in ln stress, past the start of the strains that they share.
+    pub(crate) fn above(&self, base: &Self) -> Option<f64> {
+        let shared = self.span_within(base.span())?;
+        let strains = linear(shared.min + 0.2 * shared.width(), shared.max, 9);
+        let ratios = self.stresses(&strains).into_iter().zip(base.stresses(&strains));
+        Some(quantile(ratios.map(|(own, other)| (own / other).ln()), 0.5))
+    }
+
     /// `count` strains, half of them spread evenly and half where ln stress bends: interpolation
     /// errs by curvature × step², so their density goes with the root of the curvature.
     fn strains_by_bend(&self, span: Interval, count: usize) -> Vec<f64> {
@@ -152,7 +162,6 @@ mod tests {
     use approx::assert_relative_eq;
 
     use super::*;
-    use crate::numeric::linear;
 
     const TRUSTED: Interval = Interval { min: 0.05, max: 0.9 };
 

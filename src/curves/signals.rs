@@ -36,6 +36,11 @@ impl Signals {
         }
     }
 
+    /// How many different times there are.
+    pub(crate) fn ticks(&self) -> usize {
+        self.times.chunk_by(PartialEq::eq).count()
+    }
+
     pub(crate) fn series(&self) -> [&Vec<f64>; 5] {
         [&self.times, &self.temperatures, &self.estimated_temperatures, &self.rates, &self.forces]
     }
@@ -92,6 +97,14 @@ impl Curve {
         }
         sift(&mut self.points, &keep);
         self.signals.series_mut().into_iter().for_each(|series| sift(series, &keep));
+    }
+
+    /// Takes off the readings from `at` on, as a curve of their own.
+    pub(crate) fn split_off(&mut self, at: usize) -> Self {
+        let mut rest = self.clone();
+        rest.retain(|i| i >= at);
+        self.retain(|i| i < at);
+        rest
     }
 
     /// The recorded forces against the strokes that the strains stand for, for a cylinder of known size.

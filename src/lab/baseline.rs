@@ -9,6 +9,8 @@ const WIDE_GAP: f64 = 0.08;
 /// Shares of the greatest load: an offset that matters, and a preload that is worth a remark.
 const LEAST_OFFSET: f64 = 0.003;
 const LARGE_PRELOAD: f64 = 0.05;
+/// A larger share is subtracted only on the user's word.
+const LARGE_OFFSET: f64 = 0.1;
 /// A hot metal's rate grows at least with this power of its stress.
 const CREEP_EXPONENT: i32 = 4;
 /// A specimen that changes by this many degrees moves the ram itself.
@@ -19,7 +21,7 @@ pub enum Baseline {
     Zero,
     /// The ram crossed a gap under this load.
     Offset(f64),
-    /// The ram advanced under this load, slowly enough for creep or contraction.
+    /// The ram advanced under this load, which is large, or slowly enough for creep or contraction.
     Unclear(f64),
     /// The ram rested under load.
     Preload,
@@ -57,8 +59,18 @@ pub fn find([deformation, load, times, temperatures]: [&[f64]; 4], hit: &Hit) ->
         let mut known = heat.iter().filter(|value| !value.is_nan());
         known.next().zip(known.next_back()).is_some_and(|(a, b)| (a - b).abs() > COOLING)
     });
-    let Some(contact) = contact.filter(rises).filter(is_crossed).filter(|_| is_flat && !is_cooling)
-    else {
+    // A yield plateau is reached from a lower load, and bends slowly into its second rise. An
+    // offset is there from the start, and ends in a corner.
+    let is_large = base > LARGE_OFFSET * peak;
+    let is_plateau = |&contact: &usize| {
+        let is_reached =
+            (first..middle).filter(|&i| loaded(i) < 0.7 * base).count() > usize::from(!is_large);
+        let doubled = (contact..=end).find(|&i| loaded(i) > 2.0 * base).unwrap_or(end);
+        let is_gradual = moved(doubled) - moved(contact) > 0.5 * (moved(contact) - moved(first));
+        base > 0.0 && is_reached || is_large && is_gradual
+    };
+    let is_gap = |contact: &usize| rises(contact) && is_crossed(contact) && !is_plateau(contact);
+    let Some(contact) = contact.filter(is_gap).filter(|_| is_flat && !is_cooling) else {
         let start = hit.rows.start;
         let is_at_rest = start >= 5 || hit.from_contact && moved(start) == 0.0;
         let is_preloaded =
@@ -74,7 +86,7 @@ pub fn find([deformation, load, times, temperatures]: [&[f64]; 4], hit: &Hit) ->
     let is_no_creep = pace > (base / loaded(after)).powi(CREEP_EXPONENT);
     Some(if base.abs() < LEAST_OFFSET * peak {
         Baseline::Zero
-    } else if base < 0.0 || pace > 0.5 || is_no_creep && is_no_contraction {
+    } else if base < 0.0 || !is_large && (pace > 0.5 || is_no_creep && is_no_contraction) {
         Baseline::Offset(hit.signs[1] * median(middle, contact))
     } else {
         Baseline::Unclear(hit.signs[1] * base)

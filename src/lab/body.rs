@@ -13,6 +13,10 @@ use crate::Result;
 /// Cells that mean "no reading" in a column that may have gaps.
 const GAPS: [&str; 8] = ["-", "--", "—", "na", "n/a", "nan", "#n/a", "#nv"];
 
+pub fn is_gap(cell: &str) -> bool {
+    GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(cell.trim_ascii()))
+}
+
 /// A column of numbers to read.
 #[derive(Clone)]
 pub struct Wanted {
@@ -90,6 +94,12 @@ impl Reader<'_> {
         // `Temperature, 900` heads a block; it is no reading with a slip in it.
         let is_fact =
             unreadable.is_some() && !is_error(first) && is_key(first.trim_end_matches([':', '=']));
+        let is_all_gaps = || {
+            cells.iter().all(|cell| is_gap(cell) && !is_error(cell) || cell.trim_ascii().is_empty())
+        };
+        if unreadable.is_none() && self.values[0].is_nan() && is_all_gaps() {
+            return Ok(());
+        }
         if is_fact || self.values.iter().all(|value| value.is_nan()) {
             return self.add_words(place, cells);
         }
@@ -126,9 +136,7 @@ impl Reader<'_> {
                 self.grid.error_at(place, problem)
             })?;
             *value = parsed.unwrap_or(f64::NAN);
-            let is_gap =
-                || wanted.may_have_gaps && GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(cell));
-            if parsed.is_none() && !cell.is_empty() && !is_gap() {
+            if parsed.is_none() && !cell.is_empty() && !(wanted.may_have_gaps && is_gap(cell)) {
                 unreadable.get_or_insert(index);
             }
         }

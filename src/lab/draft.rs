@@ -4,8 +4,8 @@
 use std::path::PathBuf;
 
 use super::facts::{Degrees, Facts};
-use super::phrases::Phrase;
-use super::vocabulary::Meaning;
+
+use super::vocabulary::{Meaning, Sense};
 use crate::numeric::quantile;
 
 /// A measured temperature.
@@ -59,6 +59,30 @@ pub fn bridge_gaps(values: &mut [f64]) {
     }
 }
 
+/// Where something is said about a test.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    Index,
+    Table,
+    Header,
+    Sheet,
+    Name,
+    Form,
+}
+
+impl std::fmt::Display for Source {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.pad(match self {
+            Self::Index => "the index",
+            Self::Table => "its table",
+            Self::Header => "its header",
+            Self::Sheet => "its sheet's name",
+            Self::Name => "its file's name",
+            Self::Form => "the form in its workbook",
+        })
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Draft {
     pub path: PathBuf,
@@ -70,8 +94,14 @@ pub struct Draft {
     pub sheet: String,
     /// Empty if the test has none but its conditions.
     pub name: String,
-    /// From its columns, its header lines and its names, in that order.
-    pub said: Phrase,
+    /// What is stated about it, the most particular first.
+    pub labels: Vec<(Source, Facts)>,
+    /// Bare numbers that stand where a temperature and a rate usually do.
+    pub bare: Facts,
+    /// Its file's name without conditions, which tests of one series share.
+    pub family: String,
+    /// The names of unread columns that do not change within it, with their contents.
+    pub tags: Vec<[String; 2]>,
     /// What `deformation` and `load` hold.
     pub meanings: [Meaning; 2],
     /// Strain or stroke, positive.
@@ -84,10 +114,6 @@ pub struct Draft {
     pub is_record: bool,
     /// Whether its rate stands in its table, as in collected flow curves.
     pub is_collected: bool,
-    /// Whether its bare temperature is from the file's name, where it may as well name the alloy.
-    pub is_bare_in_file_name: bool,
-    /// Whether anything about it speaks of kelvin or Fahrenheit.
-    pub may_not_be_celsius: bool,
     /// What may explain a missing condition.
     pub hint: String,
     /// These have one value per reading, or none.
@@ -96,13 +122,33 @@ pub struct Draft {
     pub forces: Vec<f64>,
     pub strokes: Vec<f64>,
     pub thermocouples: Vec<Channel>,
+    /// What the column of `rates` is called, such as an engineering rate.
+    pub rate_sense: Option<Sense>,
     /// The controller's set point at the start of the hit.
     pub programmed: Option<Degrees>,
+    /// Further hits on the same specimen.
+    pub later: Vec<Draft>,
 }
 
 impl Draft {
-    /// What its labels say, bare numbers included.
-    pub fn labelled(&self) -> Facts {
-        self.said.stated.clone().or(&self.said.bare)
+    /// What its labels say together.
+    pub fn stated(&self) -> Facts {
+        self.labels.iter().fold(Facts::default(), |facts, (_, more)| facts.or(more))
+    }
+}
+
+/// Adds what one source says of several tests. A temperature or a rate cannot be that of them all
+/// where they state different ones, and then holds only for those that state none.
+pub fn label_all(tests: &mut [Draft], source: Source, facts: &Facts) {
+    let stated: Vec<Facts> = tests.iter().map(Draft::stated).collect();
+    let differ =
+        |value: fn(&Facts) -> Option<f64>| stated.iter().any(|own| value(own) != value(&stated[0]));
+    let temperatures_differ = differ(|own| Some(own.temperature?.value));
+    let rates_differ = differ(|own| own.rate);
+    for (test, own) in tests.iter_mut().zip(&stated) {
+        let mut facts = facts.clone();
+        facts.temperature.take_if(|_| temperatures_differ && own.temperature.is_some());
+        facts.rate.take_if(|_| rates_differ && own.rate.is_some());
+        test.labels.push((source, facts));
     }
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::grid::shown;
 use super::limits::impossible;
 use super::number::number;
-use super::vocabulary::{Quantity, Unit, among, meaning, simplified, unit_of};
+use super::vocabulary::{Quantity, Sense, Unit, among, meaning, simplified, unit_of};
 use crate::curves::{Specimen, TestType};
 use crate::units::TemperatureUnit;
 
@@ -27,6 +27,27 @@ impl FromStr for Measure {
             "true" => Ok(Self::True),
             "nominal" | "engineering" => Ok(Self::Nominal),
             _ => Err("give true or nominal".to_owned()),
+        }
+    }
+}
+
+/// How a strain is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StrainUnit {
+    /// 0.5 is a strain of 0.5.
+    Fraction,
+    /// 50 is a strain of 0.5.
+    Percent,
+}
+
+impl FromStr for StrainUnit {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match simplified(text).as_str() {
+            "fraction" => Ok(Self::Fraction),
+            "percent" | "%" => Ok(Self::Percent),
+            _ => Err("give fraction or percent".to_owned()),
         }
     }
 }
@@ -64,19 +85,22 @@ impl FromStr for TestType {
 pub(super) struct Degrees {
     pub value: f64,
     pub unit: Option<TemperatureUnit>,
+    /// Whether what stands before it may be a minus sign, as in `T-150C`.
+    pub may_be_negative: bool,
 }
 
 impl Degrees {
     pub fn new(value: f64, unit: Option<Unit>) -> Self {
-        Self { value, unit: if let Some(Unit::Degrees(unit)) = unit { Some(unit) } else { None } }
+        let unit = if let Some(Unit::Degrees(unit)) = unit { Some(unit) } else { None };
+        Self { value, unit, may_be_negative: false }
     }
 
     /// In C, without the noise of conversion, so that equal conditions stay equal.
-    pub fn celsius(self, fallback: Option<TemperatureUnit>) -> f64 {
-        match self.unit.or(fallback).unwrap_or_default() {
+    pub fn celsius(self, fallback: Option<TemperatureUnit>) -> Option<f64> {
+        Some(match self.unit.or(fallback)? {
             TemperatureUnit::Celsius => self.value,
             unit => (unit.to_celsius(self.value) * 1e8).round() / 1e8,
-        }
+        })
     }
 }
 
@@ -85,8 +109,12 @@ impl Degrees {
 pub(super) struct Facts {
     pub temperature: Option<Degrees>,
     pub rate: Option<f64>,
+    /// What the rate was called, such as an engineering one.
+    pub rate_sense: Option<Sense>,
     pub material: Option<String>,
     pub test_type: Option<TestType>,
+    /// A type of test in words that are not known.
+    pub unknown_type: Option<String>,
     pub measure: Option<Measure>,
     pub specimen: Specimen,
     /// Of a plane-strain specimen, along the anvil.
@@ -105,7 +133,7 @@ pub(super) struct Facts {
 pub(super) enum Key {
     Name,
     Temperature(Option<Unit>),
-    Rate(f64),
+    Rate(f64, Sense),
     Material,
     TestType,
     Measure,
@@ -120,7 +148,7 @@ pub(super) enum Key {
 impl Key {
     /// Whether its value is a number with a unit.
     pub fn is_measured(self) -> bool {
-        matches!(self, Self::Temperature(_) | Self::Rate(_) | Self::Length(..))
+        matches!(self, Self::Temperature(_) | Self::Rate(..) | Self::Length(..))
     }
 }
 
@@ -179,7 +207,7 @@ pub(super) fn key(text: &str) -> Option<Key> {
     length.or_else(|| match meaning(text)? {
         found if found.quantity == Quantity::Temperature => Some(Key::Temperature(found.unit)),
         found if found.quantity == Quantity::Rate => {
-            Some(Key::Rate(scale(found.unit).unwrap_or(1.0)))
+            Some(Key::Rate(scale(found.unit).unwrap_or(1.0), found.sense))
         }
         _ => None,
     })
@@ -226,15 +254,22 @@ impl Facts {
             Key::Temperature(unit) => {
                 let (value, own) = amount(text, Quantity::Temperature)?;
                 let degrees = Degrees::new(value, own.or(unit));
-                possible(Quantity::Temperature, degrees.celsius(None))?;
+                degrees
+                    .celsius(None)
+                    .map(|value| possible(Quantity::Temperature, value))
+                    .transpose()?;
                 self.temperature = Some(degrees);
             }
-            Key::Rate(unit) => {
+            Key::Rate(unit, sense) => {
                 let (value, own) = amount(text, Quantity::Rate)?;
                 self.rate = Some(possible(Quantity::Rate, value * scale(own).unwrap_or(unit))?);
+                self.rate_sense = Some(sense);
             }
             Key::Material => self.material = words(),
-            Key::TestType => self.test_type = Some(text.parse()?),
+            Key::TestType => {
+                self.test_type = text.parse().ok();
+                self.unknown_type = words().filter(|_| self.test_type.is_none());
+            }
             Key::Measure => self.measure = Some(text.parse()?),
             Key::Thermocouple => self.thermocouple = words(),
             Key::Friction => {
@@ -276,8 +311,10 @@ impl Facts {
         Self {
             temperature: self.temperature.or(other.temperature),
             rate: self.rate.or(other.rate),
+            rate_sense: if self.rate.is_some() { self.rate_sense } else { other.rate_sense },
             material: self.material.or(other.material),
             test_type: self.test_type.or(other.test_type),
+            unknown_type: self.unknown_type.or(other.unknown_type),
             measure: self.measure.or(other.measure),
             specimen: Specimen {
                 diameter: own.diameter.or(theirs.diameter),

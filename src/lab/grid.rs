@@ -186,6 +186,14 @@ impl<'a> Grid<'a> {
         self.text[row.start..row.end].trim()
     }
 
+    /// The cells of the row at a place in the text.
+    pub fn cells_at(&self, place: usize) -> Vec<String> {
+        split(
+            self.text[place..].lines().find(|line| !line.is_empty()).unwrap_or(""),
+            self.separator,
+        )
+    }
+
     /// How many lines follow a place.
     pub fn lines_after(&self, place: usize) -> usize {
         memchr::memchr_iter(b'\n', &self.text.as_bytes()[place..]).count()

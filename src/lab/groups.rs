@@ -4,8 +4,13 @@ use std::collections::BTreeMap;
 
 use super::Notes;
 use super::draft::Draft;
-use crate::curves::{Curve, SmoothCurve, Stage};
-use crate::numeric::{distinct, linear, quantile};
+use crate::curves::{Curve, Point, SmoothCurve, Stage};
+use crate::numeric::distinct;
+
+/// Stresses this close, as a share, are one number written twice.
+const SAME_STRESS: f64 = 1e-4;
+/// A flat curve repeats a stress many times; so many of its places are tried.
+const MOST_ALIGNMENTS: usize = 1000;
 
 /// A test that has been read.
 pub struct Member {
@@ -15,21 +20,26 @@ pub struct Member {
     pub origin: String,
     pub family: String,
     pub material: Option<String>,
+    /// The names and contents of the unread columns that do not change within it.
+    pub tags: Vec<[String; 2]>,
+}
+
+impl Member {
+    pub fn new(index: usize, curve: Curve) -> Self {
+        let (origin, family) = Default::default();
+        Self { index, curve, origin, family, material: None, tags: Vec::new() }
+    }
 }
 
 /// Joins a table whose rows were dealt out over several files.
 pub fn join_fragments(drafts: Vec<Draft>, notes: &mut Notes) -> Vec<Draft> {
     let condition = |draft: &Draft| {
-        let facts = &draft.said.stated;
+        let facts = draft.stated();
         let plain = draft.name.is_empty()
             && !draft.is_record
             && draft.thermocouples.is_empty()
             && draft.rates.is_empty();
-        plain.then_some((
-            facts.temperature?.value.to_bits(),
-            facts.rate?.to_bits(),
-            facts.material.clone(),
-        ))
+        plain.then_some((facts.temperature?.value.to_bits(), facts.rate?.to_bits(), facts.material))
     };
     let mut pieces: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (index, draft) in drafts.iter().enumerate() {
@@ -68,13 +78,28 @@ pub fn join_fragments(drafts: Vec<Draft>, notes: &mut Notes) -> Vec<Draft> {
     drafts.into_iter().flatten().collect()
 }
 
-/// Whether two curves of one condition end in the same stresses, or the second is the first after
+/// Whether nearly all stresses of one curve recur in the other, in their order. A copy in plastic
+/// strain lacks the elastic readings, and may add one at yield.
+fn share_stresses(a: &[Point], b: &[Point]) -> bool {
+    let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
+    let is_same = |p: &Point, q: &Point| (p.stress / q.stress - 1.0).abs() < SAME_STRESS;
+    let middle = short.len() / 2;
+    let shared = |at: usize| {
+        let pairs = short[middle..].iter().zip(&long[at..]);
+        let back = short[..middle].iter().rev().zip(long[..at].iter().rev());
+        pairs.take_while(|(p, q)| is_same(p, q)).count()
+            + back.take_while(|(p, q)| is_same(p, q)).count()
+    };
+    let candidates = (0..long.len()).filter(|&at| is_same(&short[middle], &long[at]));
+    candidates.take(MOST_ALIGNMENTS).any(|at| 10 * shared(at) >= 8 * short.len())
+}
+
+/// Whether two curves of one condition have the same stresses, or the second is the first after
 /// `inspect`.
 fn is_same_test(a: &Member, b: &Member) -> bool {
-    let (x, y) = (&a.curve.points, &b.curve.points);
     let is_close = || {
         let curves = SmoothCurve::new(&a.curve).zip(SmoothCurve::new(&b.curve));
-        curves.and_then(|(a, b)| above(&a, &b)).is_some_and(|gap| gap.abs() < 0.005)
+        curves.and_then(|(a, b)| a.above(&b)).is_some_and(|gap| gap.abs() < 0.005)
     };
     let rewritten = a.curve.stage != Stage::Finished
         && b.curve.stage == Stage::Finished
@@ -83,13 +108,8 @@ fn is_same_test(a: &Member, b: &Member) -> bool {
         } else {
             a.curve.name == b.curve.name
         };
-    let same_stresses = x.len().abs_diff(y.len()) <= 2
-        && x.iter()
-            .rev()
-            .zip(y.iter().rev())
-            .all(|(p, q)| (p.stress / q.stress - 1.0).abs() < 1e-4);
     (a.material == b.material || a.material.is_none() || b.material.is_none())
-        && (rewritten || same_stresses)
+        && (rewritten || share_stresses(&a.curve.points, &b.curve.points))
 }
 
 pub fn same_condition(a: &Member, b: &Member) -> bool {
@@ -115,13 +135,4 @@ pub fn remove_twins(members: &mut Vec<Member>) -> Vec<(usize, usize)> {
     }
     members.retain(|member| twins.iter().all(|twin| twin.0 != member.index));
     twins
-}
-
-/// How far one curve lies above another in ln stress, past the start of the strains that they
-/// share.
-pub fn above(curve: &SmoothCurve, base: &SmoothCurve) -> Option<f64> {
-    let shared = curve.span_within(base.span())?;
-    let strains = linear(shared.min + 0.2 * shared.width(), shared.max, 9);
-    let ratios = curve.stresses(&strains).into_iter().zip(base.stresses(&strains));
-    Some(quantile(ratios.map(|(own, other)| (own / other).ln()), 0.5))
 }

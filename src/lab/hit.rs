@@ -1,9 +1,8 @@
-//! Finds the hit in a machine's record of a whole thermal cycle.
+//! Finds the hits in a machine's record of a whole thermal cycle.
 
 use std::ops::Range;
 
-/// The hit is sought between these shares of the record's work, early enough to be the first of
-/// several.
+/// A hit is sought between these shares of the record's work.
 const SEED_WORK: [f64; 2] = [0.1, 0.3];
 /// The ram counts as moving from this share of its speed, and as stopped below that one.
 const START_SPEED: f64 = 0.1;
@@ -13,16 +12,17 @@ const CONTACT_LOAD: f64 = 0.02;
 /// A fall to this share of the load ends the hit.
 const UNLOADED: f64 = 0.1;
 
+/// Another hit does this share of the work of the one found first, and reaches the second share of
+/// its load. Less is creep under a preload, or the ram coming to rest.
+const OTHER_HIT: [f64; 2] = [0.03, 0.2];
+const MOST_HITS: usize = 100;
+
 pub struct Hit {
     pub rows: Range<usize>,
     /// What makes deformation and load positive.
     pub signs: [f64; 2],
     /// Whether it starts from no load, so that its first reading is the contact.
     pub from_contact: bool,
-    /// Whether much work was done after it.
-    pub is_followed: bool,
-    /// What the load read without contact, as it was written.
-    pub zero_load: f64,
 }
 
 /// The middle of three neighbours, which ignores one junk row.
@@ -32,9 +32,40 @@ fn steady(values: &[f64], i: usize) -> f64 {
     a.min(b).max(a.max(b).min(c))
 }
 
-/// `deformation` is strain or stroke and `load` stress or force, of either sign. Without `times`
-/// the rows count as evenly spaced. `None` if nothing is deformed under load.
-pub fn find(deformation: &[f64], load: &[f64], times: &[f64]) -> Option<Hit> {
+/// The hits in their order. `deformation` is strain or stroke and `load` stress or force, of either
+/// sign. Without `times` the rows count as evenly spaced.
+pub fn find_all(deformation: &[f64], load: &[f64], times: &[f64]) -> Vec<Hit> {
+    let within = |rows: &Range<usize>| {
+        let times = times.get(rows.clone()).unwrap_or_default();
+        let hit = find(&deformation[rows.clone()], &load[rows.clone()], times)?;
+        Some(Hit { rows: rows.start + hit.rows.start..rows.start + hit.rows.end, ..hit })
+    };
+    let work_and_load = |Hit { rows, signs, .. }: &Hit| {
+        (rows.start + 1..rows.end).fold([0.0, 0.0f64], |[work, peak], i| {
+            let force = signs[1] * steady(load, i);
+            [work + force * signs[0] * (deformation[i] - deformation[i - 1]), peak.max(force)]
+        })
+    };
+    let (mut hits, mut unsearched) = (Vec::<Hit>::new(), Vec::new());
+    let mut least = [0.0; 2];
+    unsearched.push(0..load.len());
+    while let Some(rows) = unsearched.pop().filter(|_| hits.len() < MOST_HITS) {
+        let Some(hit) = within(&rows) else { continue };
+        let [work, peak] = work_and_load(&hit);
+        match hits.first() {
+            None => least = [OTHER_HIT[0] * work, OTHER_HIT[1] * peak],
+            Some(first) if first.signs == hit.signs && work > least[0] && peak > least[1] => {}
+            Some(_) => continue,
+        }
+        unsearched.extend([rows.start..hit.rows.start, hit.rows.end..rows.end]);
+        hits.push(hit);
+    }
+    hits.sort_by_key(|hit| hit.rows.start);
+    hits
+}
+
+/// `None` if nothing is deformed under load.
+fn find(deformation: &[f64], load: &[f64], times: &[f64]) -> Option<Hit> {
     let count = load.len();
     if count < 3 {
         return None;
@@ -93,11 +124,5 @@ pub fn find(deformation: &[f64], load: &[f64], times: &[f64]) -> Option<Hit> {
             break;
         }
     }
-    Some(Hit {
-        rows: start..end + 1,
-        signs,
-        from_contact: loaded(start) < 0.3 * level,
-        is_followed: work[end] / extreme < 0.8,
-        zero_load: 0.0,
-    })
+    Some(Hit { rows: start..end + 1, signs, from_contact: loaded(start) < 0.3 * level })
 }

@@ -2,6 +2,7 @@
 
 use ndarray::Axis;
 
+use super::groups::Member;
 use super::limits::impossible;
 use super::sources::Input;
 use super::vocabulary::Quantity::{self, Rate, Strain, Stress, Temperature};
@@ -29,7 +30,12 @@ fn drop_guards(Table { axes, stresses }: &mut Table) -> bool {
     stresses.len() < before
 }
 
-pub(super) fn read(input: &Input, selection: &Selection, survey: &mut Survey) -> Result<()> {
+pub(super) fn read(
+    input: &Input,
+    selection: &Selection,
+    survey: &mut Survey,
+    members: &mut Vec<Member>,
+) -> Result<()> {
     let (Input { path, name, .. }, Survey { data, tests, .. }) = (input, survey);
     let bytes = files::read(path)?;
     let source = input.source(&bytes);
@@ -37,7 +43,7 @@ pub(super) fn read(input: &Input, selection: &Selection, survey: &mut Survey) ->
         data.notes.push(format!("{name}: left out: a copy of {}, which counts once", twin.file));
         return Ok(());
     }
-    data.is_from_solver |= data.curves.is_empty();
+    data.is_from_solver |= members.is_empty();
     data.sources.push(source);
     let file = KeyFile::parse(path, bytes)?;
     let material = file.material(selection)?;
@@ -76,8 +82,10 @@ pub(super) fn read(input: &Input, selection: &Selection, survey: &mut Survey) ->
                 checked(Rate, "rate", rate)?,
                 strains.iter().zip(row).map(point).collect::<Result<_>>()?,
             );
-            tests.push(Test::named(&curve.label()).with_curve(&curve));
-            data.curves.push(Curve { stage: Stage::Finished, ..curve });
+            let mut test = Test::named(&curve.label());
+            test.describe(&curve);
+            members.push(Member::new(tests.len(), Curve { stage: Stage::Finished, ..curve }));
+            tests.push(test);
         }
     }
     if !material.name.is_empty() {

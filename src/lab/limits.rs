@@ -29,10 +29,7 @@ pub fn impossible(quantity: Quantity, value: f64) -> Option<&'static str> {
         Rate if !(1e-12..=1e8).contains(&value) => {
             Some("no test runs at that rate; give it in 1/s")
         }
-        Strain if value.abs() > 15.0 => Some(
-            "that is too large for a strain; give a fraction, not per cent, or put % in the \
-             column's name",
-        ),
+        Strain if value.abs() > 200.0 => Some("no test reaches that strain; check its unit"),
         Stress if value.abs() > 1e4 => Some("no metal is that strong; check its unit"),
         _ => None,
     }

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use super::conditions::{recorded_rate, round_temperature};
+use super::legs::{LOADED, RATE_JUMP, TEMPERATURE_JUMP};
 use crate::curves::{Curve, Specimen, TestType};
 use crate::model::Interval;
 
@@ -21,10 +23,95 @@ pub struct Test {
     pub test_type: Option<TestType>,
     /// What is known of the specimen.
     pub specimen: Specimen,
-    /// Its readings before any preparation, if it could be read.
+    /// The readings of its flow curve, if it could be read.
     pub readings: Option<Readings>,
+    /// What the specimen went through after that, which is not fitted.
+    pub legs: Vec<Leg>,
+    /// The place of its flow curve among the curves.
+    #[serde(skip)]
+    pub curve: Option<usize>,
     /// Why it is left out.
     pub excluded: Option<String>,
+}
+
+/// A later part of a test, at one condition.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Leg {
+    /// What parts it from the leg before.
+    pub start: LegStart,
+    /// C.
+    pub temperature: f64,
+    /// 1/s.
+    pub rate: f64,
+    /// Their outline.
+    pub readings: Readings,
+    /// As read, with strain and time counted on from the first leg.
+    #[serde(skip)]
+    pub curve: Curve,
+}
+
+/// What starts a leg.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum LegStart {
+    /// The temperature changes.
+    TemperatureJump,
+    /// The specimen is loaded again.
+    Hit,
+    /// The rate changes.
+    RateJump,
+    /// The ram rests under load.
+    Pause,
+}
+
+impl std::fmt::Display for LegStart {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.pad(match self {
+            Self::TemperatureJump => "a jump in temperature",
+            Self::Hit => "a further hit",
+            Self::RateJump => "a jump in rate",
+            Self::Pause => "a pause",
+        })
+    }
+}
+
+impl Leg {
+    /// The legs that follow `first`, at the conditions that their records show.
+    pub(super) fn after(first: &Curve, later: Vec<Curve>) -> Vec<Self> {
+        let mut legs: Vec<Self> = Vec::new();
+        for mut curve in later.into_iter().filter(|curve| curve.points.len() > 1) {
+            let before = legs.last().map_or(first, |leg| &leg.curve);
+            // Readings of the change or the pause come first.
+            let Interval { min, max } = Readings::of(&curve).strain;
+            let under_way =
+                curve.points.iter().position(|point| point.strain >= min + 0.2 * (max - min));
+            let settled = curve.clone().split_off(under_way.unwrap_or(0));
+            let measured = settled.starting_temperature().map(round_temperature);
+            let ended_at =
+                before.signals.temperatures.last().copied().unwrap_or(before.temperature);
+            let is_other =
+                (measured.unwrap_or(curve.temperature) - ended_at).abs() > TEMPERATURE_JUMP / 2.0;
+            curve.temperature =
+                if is_other { measured.unwrap_or(curve.temperature) } else { before.temperature };
+            let stated = if curve.rate.is_nan() { before.rate } else { curve.rate };
+            curve.rate = recorded_rate(&settled).unwrap_or(stated);
+            let start = if is_other {
+                LegStart::TemperatureJump
+            } else if curve.points[0].stress < LOADED * Readings::of(before).peak_stress {
+                LegStart::Hit
+            } else if (curve.rate / before.rate).ln().abs() > RATE_JUMP.ln() / 2.0 {
+                LegStart::RateJump
+            } else {
+                LegStart::Pause
+            };
+            let (temperature, rate, readings) =
+                (curve.temperature, curve.rate, Readings::of(&curve));
+            legs.push(Self { start, temperature, rate, readings, curve });
+        }
+        legs
+    }
 }
 
 /// An outline of a test's readings.
@@ -43,29 +130,28 @@ pub struct Readings {
     pub thermocouple: String,
 }
 
-impl Test {
-    pub(super) fn named(name: &str) -> Self {
-        Self { name: name.to_owned(), ..Self::default() }
-    }
-
-    /// The test once it has become `curve`.
-    pub(super) fn with_curve(self, curve: &Curve) -> Self {
-        let Curve { points, signals, .. } = curve;
-        let readings = Readings {
+impl Readings {
+    fn of(Curve { points, signals, .. }: &Curve) -> Self {
+        Self {
             count: points.len(),
             strain: Interval::around(points.iter().map(|point| point.strain)),
             peak_stress: Interval::around(points.iter().map(|point| point.stress)).max,
             temperature: (!signals.temperatures.is_empty())
                 .then(|| Interval::around(signals.temperatures.iter().copied())),
             thermocouple: signals.thermocouple.clone(),
-        };
-        Self {
-            temperature: Some(curve.temperature),
-            rate: Some(curve.rate),
-            test_type: Some(curve.test_type),
-            specimen: curve.specimen,
-            readings: Some(readings),
-            ..self
         }
+    }
+}
+
+impl Test {
+    pub(super) fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), ..Self::default() }
+    }
+
+    /// Takes its conditions and readings from its curve, as read or once that is prepared.
+    pub fn describe(&mut self, curve: &Curve) {
+        (self.temperature, self.rate) = (Some(curve.temperature), Some(curve.rate));
+        (self.test_type, self.specimen) = (Some(curve.test_type), curve.specimen);
+        self.readings = Some(Readings::of(curve));
     }
 }

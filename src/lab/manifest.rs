@@ -30,6 +30,8 @@ const WRITTEN: [&str; 8] = [
 pub(super) struct Entry {
     pub names: Vec<String>,
     pub facts: Facts,
+    /// Whether it stands in a manifest, which overrides the files, and not in a lab's index.
+    pub overrides: bool,
 }
 
 /// The rows of a table that names tests and states facts about them, if the grid is one. A lab's
@@ -55,7 +57,7 @@ pub(super) fn index(grid: &Grid, strict: bool) -> Result<Option<Vec<Entry>>> {
     let strict = strict || keys.contains(&Some(Key::Exclude));
     let (mut entries, mut seen) = (Vec::new(), std::collections::HashSet::new());
     grid.for_each_row(header.body, |place, cells| {
-        let mut entry = Entry { names: Vec::new(), facts: Facts::default() };
+        let mut entry = Entry { names: Vec::new(), facts: Facts::default(), overrides: strict };
         for (column, cell) in
             cells.iter().map(|cell| cell.trim()).enumerate().filter(|(_, cell)| !cell.is_empty())
         {
@@ -137,7 +139,7 @@ pub(super) fn read_toml(
             ),
         )),
     };
-    let blank = || Entry { names: Vec::new(), facts: Facts::default() };
+    let blank = || Entry { names: Vec::new(), facts: Facts::default(), overrides: true };
     let (mut common, mut entries) = (blank(), Vec::new());
     for (name, value) in &table {
         match (simplified(name).as_str(), value) {
@@ -164,6 +166,10 @@ pub(super) fn read_toml(
             ("stressunit", _) => {
                 let unit = text_of(value).parse().map_err(|problem| refuse(name, problem))?;
                 settings.stress_unit.get_or_insert(unit);
+            }
+            ("strainunit", _) => {
+                let unit = text_of(value).parse().map_err(|problem| refuse(name, problem))?;
+                settings.strain_unit.get_or_insert(unit);
             }
             ("columns", _) if settings.columns.is_empty() => {
                 settings.columns =

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Survey;
-use super::groups::{Member, above, same_condition};
+use super::groups::{Member, same_condition};
 use crate::curves::{SmoothCurve, Stage};
 use crate::numeric::{distinct, quantile};
 use crate::{Error, Result};
@@ -13,6 +13,10 @@ use crate::{Error, Result};
 /// Series that differ by more than this in ln stress, condition after condition, are not one
 /// material.
 const OTHER_MATERIAL: f64 = 0.15;
+/// The same for groups that a column of the table names.
+const OTHER_LABEL: f64 = 0.1;
+/// Rates within this factor are compared, allowing for a rate sensitivity of the second figure.
+const NEAR_RATES: [f64; 2] = [2.0, 0.25];
 /// One shared condition must differ by this much to say so.
 const OTHER_MATERIAL_AT_ONCE: f64 = 0.5;
 /// Without names to go by, so many conditions must split.
@@ -33,7 +37,7 @@ fn repeat_levels(members: &[Member]) -> Vec<Vec<(usize, f64)>> {
     for condition in members.chunk_by(same_condition) {
         if let Some(base) = condition.get(1).and_then(|_| SmoothCurve::new(&condition[0].curve)) {
             let level = |(offset, member): (usize, &Member)| {
-                Some((first + offset, above(&SmoothCurve::new(&member.curve)?, &base)?))
+                Some((first + offset, SmoothCurve::new(&member.curve)?.above(&base)?))
             };
             repeated
                 .push(condition.iter().enumerate().take(MOST_REPEATS).filter_map(level).collect());
@@ -58,6 +62,21 @@ fn disagreements<'a>(
             }
         }
     }
+    for (pair, names) in
+        members.windows(2).zip(names.windows(2)).filter(|(_, names)| names[0] != names[1])
+    {
+        let [slow, fast] = [&pair[0].curve, &pair[1].curve];
+        let ratio = fast.rate / slow.rate;
+        if slow.temperature == fast.temperature && ratio > 1.0 && ratio < NEAR_RATES[0] {
+            let gap = SmoothCurve::new(fast)
+                .zip(SmoothCurve::new(slow))
+                .and_then(|(fast, slow)| fast.above(&slow));
+            let unexplained = |gap: f64| (gap - gap.clamp(0.0, NEAR_RATES[1] * ratio.ln())).abs();
+            let pair = [(&names[0]).min(&names[1]), (&names[0]).max(&names[1])];
+            gaps.entry(pair).or_default().extend(gap.map(unexplained));
+        }
+    }
+    gaps.retain(|_, gaps| !gaps.is_empty());
     let compared: BTreeSet<_> = gaps.keys().copied().collect();
     let mut colder = BTreeMap::new();
     for (index, member) in members.iter().enumerate() {
@@ -68,7 +87,7 @@ fn disagreements<'a>(
                 SmoothCurve::new(&member.curve).zip(SmoothCurve::new(&members[before].curve));
             // A phase change can make the hotter test somewhat harder.
             let excess = curves
-                .and_then(|(hotter, colder)| above(&hotter, &colder))
+                .and_then(|(hotter, colder)| hotter.above(&colder))
                 .map(|gap| gap - OTHER_MATERIAL_AT_ONCE);
             // Only the steps that go wrong tell: where series alternate, every other step is too
             // steep instead.
@@ -81,7 +100,7 @@ fn disagreements<'a>(
     gaps
 }
 
-/// Each member's group, if series of files or sheets disagree throughout.
+/// Each member's group, if the values of an unread column, or series of files or sheets, disagree throughout.
 fn by_series(members: &[Member], repeated: &[Vec<(usize, f64)>]) -> Option<Vec<String>> {
     let series: [fn(&Member) -> String; 3] = [
         |member| member.family.clone(),
@@ -95,14 +114,23 @@ fn by_series(members: &[Member], repeated: &[Vec<(usize, f64)>]) -> Option<Vec<S
         },
         |member| member.origin.clone(),
     ];
-    series.into_iter().map(|name| members.iter().map(name).collect::<Vec<_>>()).find(|names| {
+    let columns = members.iter().take(1).flat_map(|member| &member.tags).map(|[column, _]| {
+        let label = |member: &Member| {
+            let tag = member.tags.iter().find(|tag| tag[0] == *column);
+            tag.map(|tag| tag.join("=")).unwrap_or_default()
+        };
+        (members.iter().map(label).collect::<Vec<_>>(), OTHER_LABEL)
+    });
+    let series =
+        series.into_iter().map(|name| (members.iter().map(name).collect(), OTHER_MATERIAL));
+    let found = columns.chain(series).find(|(names, least)| {
         // The temperatures of each series' tests.
         let mut sizes: BTreeMap<&String, Vec<f64>> = BTreeMap::new();
         names.iter().zip(members).for_each(|(name, member)| {
             sizes.entry(name).or_default().push(member.curve.temperature)
         });
         let differ = |(pair, gaps): (&[&String; 2], &Vec<f64>)| {
-            let least = if gaps.len() > 1 { OTHER_MATERIAL } else { OTHER_MATERIAL_AT_ONCE };
+            let least = if gaps.len() > 1 { *least } else { OTHER_MATERIAL_AT_ONCE };
             quantile(gaps.iter().copied(), 0.5) > least
                 && pair.iter().all(|series| sizes[series].len() > 1)
         };
@@ -114,7 +142,8 @@ fn by_series(members: &[Member], repeated: &[Vec<(usize, f64)>]) -> Option<Vec<S
             && (spans || !repeated.is_empty())
             && !names.iter().any(String::is_empty)
             && disagreements(members, names, repeated).iter().any(differ)
-    })
+    });
+    found.map(|(names, _)| names)
 }
 
 /// Relabels sorted members whose stresses fall into groups, and says whether they do.

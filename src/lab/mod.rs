@@ -5,6 +5,7 @@
 
 mod baseline;
 mod body;
+mod conditions;
 mod draft;
 mod evidence;
 mod facts;
@@ -15,6 +16,7 @@ mod groups;
 mod hit;
 mod key;
 mod layout;
+mod legs;
 mod limits;
 mod listing;
 mod manifest;
@@ -40,16 +42,13 @@ use crate::error::require;
 use crate::units::{StressUnit, TemperatureUnit};
 use crate::{Error, Result};
 use facts::Facts;
-pub use facts::Measure;
-pub use listing::{Readings, Test};
+pub use facts::{Measure, StrainUnit};
+pub use listing::{Leg, LegStart, Readings, Test};
 pub use manifest::write_manifest;
 use notes::Notes;
 pub use stroke::read_stroke;
 pub use survey::survey;
 pub use tidy::{TIDY_HEADER, read_points, tidy_text};
-
-const CELSIUS_ASSUMED: &str = "temperatures have no unit but are round numbers, and are read as Celsius (else give \
-     --temperature-unit)";
 
 /// What the user must say where the files do not.
 #[derive(Clone, Debug, Default)]
@@ -60,6 +59,10 @@ pub struct ReadSettings {
     pub temperature_unit: Option<TemperatureUnit>,
     /// Of stresses that have none.
     pub stress_unit: Option<StressUnit>,
+    /// Of strains that have none.
+    pub strain_unit: Option<StrainUnit>,
+    /// What the load cell reads without load, in the unit and with the sign of its column.
+    pub load_offset: Option<f64>,
     /// Of strains and stresses that do not say.
     pub measure: Option<Measure>,
     /// Of every test.

@@ -5,6 +5,8 @@
 pub struct Used {
     pub temperature_unit: bool,
     pub stress_unit: bool,
+    pub strain_unit: bool,
+    pub load_offset: bool,
     pub columns: bool,
     pub measure: bool,
     pub thermocouple: bool,
@@ -32,6 +34,8 @@ impl Notes {
             files.iter().for_each(|file| self.add(file, text.as_str()));
         }
         self.used.stress_unit |= other.used.stress_unit;
+        self.used.strain_unit |= other.used.strain_unit;
+        self.used.load_offset |= other.used.load_offset;
         self.used.columns |= other.used.columns;
     }
 

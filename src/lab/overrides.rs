@@ -18,9 +18,17 @@ use crate::{Error, Result, files};
 pub struct Entries {
     /// Each with the file or option that it came from.
     list: Vec<(String, Entry)>,
-    /// In lower case.
-    by_name: HashMap<String, Vec<usize>>,
+    /// By the last part of each name, with the folders before it. All are in lower case.
+    by_name: HashMap<String, Vec<(String, usize)>>,
     wildcards: Vec<(Pattern, usize)>,
+}
+
+/// A name's folders, as `/outer/inner/`, and its last part. The slash of `0.1 /s` parts nothing.
+fn split_path(name: &str) -> (String, &str) {
+    let parts = name.rsplit_once(['/', '\\']).filter(|_| !name.contains(" /s"));
+    let (folders, file) = parts.unwrap_or(("", name));
+    let folders = folders.split(['/', '\\']).filter(|folder| !["", ".", ".."].contains(folder));
+    (folders.fold("/".to_owned(), |path, folder| path + folder + "/"), file)
 }
 
 impl Entries {
@@ -29,7 +37,8 @@ impl Entries {
             for name in entry.names.iter().map(|name| name.to_lowercase()) {
                 let wildcard = Pattern::new(&name).ok().filter(|_| name.contains(['*', '?']));
                 self.wildcards.extend(wildcard.map(|wildcard| (wildcard, self.list.len())));
-                self.by_name.entry(name).or_default().push(self.list.len());
+                let (folders, file) = split_path(&name);
+                self.by_name.entry(file.to_owned()).or_default().push((folders, self.list.len()));
             }
             self.list.push((source.to_owned(), entry));
         }
@@ -39,9 +48,15 @@ impl Entries {
     fn about(&self, names: &[&str]) -> BTreeSet<usize> {
         let mut found = BTreeSet::new();
         for name in names.iter().filter(|name| !name.is_empty()).map(|name| name.to_lowercase()) {
-            let file = name.rsplit('/').next().filter(|_| !name.contains(" /s")).unwrap_or(&name);
+            let (folders, file) = split_path(&name);
+            for form in [file, without_ending(file)] {
+                let entries = self.by_name.get(form).into_iter().flatten();
+                // Either may leave out the outer folders.
+                let within =
+                    entries.filter(|(own, _)| own.ends_with(&folders) || folders.ends_with(own));
+                found.extend(within.map(|(_, index)| index));
+            }
             for form in [&name, file, without_ending(file)] {
-                found.extend(self.by_name.get(form).into_iter().flatten());
                 let wildcards =
                     self.wildcards.iter().filter(|(wildcard, _)| wildcard.matches(form));
                 found.extend(wildcards.map(|(_, index)| index));
@@ -121,10 +136,16 @@ impl Overrides {
         own.fold(Facts::default(), Facts::or)
     }
 
-    /// The facts about the test that goes by these names.
+    /// What the tables' rows say of the test that goes by these names: those of manifests, or else
+    /// those of the lab's index sheets.
+    pub fn rows(&self, names: &[&str], overrides: bool) -> impl Iterator<Item = &Facts> {
+        let entries = self.index.about(names).into_iter().map(|at| &self.index.list[at].1);
+        entries.filter(move |entry| entry.overrides == overrides).map(|entry| &entry.facts)
+    }
+
+    /// What manifests and options say of it.
     pub fn about(&self, names: &[&str]) -> Facts {
-        let index = self.index.about(names).into_iter().map(|at| &self.index.list[at].1.facts);
-        index.fold(self.own_facts(names).or(&self.common), Facts::or)
+        self.rows(names, true).fold(self.own_facts(names).or(&self.common), Facts::or)
     }
 }
 
@@ -159,7 +180,9 @@ pub fn read(
                 sheets.push(manifest::index(grid, grid.sheet.is_empty()))
             })?;
             for sheet in sheets {
-                entries.extend(sheet?.into_iter().flatten());
+                entries.extend(
+                    sheet?.into_iter().flatten().map(|entry| Entry { overrides: true, ..entry }),
+                );
             }
             if entries.is_empty() {
                 return Err(Error::in_file(
@@ -175,7 +198,9 @@ pub fn read(
     }
     for pattern in &settings.exclude {
         let facts = Facts { exclude: Some("--exclude".to_owned()), ..Facts::default() };
-        overrides.own.add("--exclude", vec![Entry { names: vec![pattern.clone()], facts }]);
+        overrides
+            .own
+            .add("--exclude", vec![Entry { names: vec![pattern.clone()], facts, overrides: true }]);
     }
     Ok(overrides)
 }

@@ -131,11 +131,16 @@ pub(super) fn read(text: &str) -> Phrase {
         if whole.start() > copied && ahead.ends_with(|c: char| c.is_ascii_alphabetic()) {
             continue;
         }
-        // A hyphen is a minus only where it joins nothing.
-        let is_negative = before.is_empty()
-            && ahead
-                .strip_suffix('-')
-                .is_some_and(|ahead| ahead.is_empty() || ahead.ends_with([' ', '_', '=', '(']));
+        // A hyphen is surely a minus only where it joins nothing.
+        let joined = ahead.strip_suffix(['-', '–']).filter(|_| before.is_empty());
+        let is_negative = among(&before, "minus neg")
+            || joined.is_some_and(|ahead| {
+                ahead.is_empty() || ahead.ends_with([' ', '_', '=', '(', ':', '-'])
+            });
+        let degrees = |unit| Degrees {
+            may_be_negative: !is_negative && (joined.is_some() || among(&before, "m tm")),
+            ..Degrees::new(if is_negative { -value } else { value }, unit)
+        };
         // `01` may be a serial number or 0.1.
         let padded =
             digits.starts_with('0') && digits[1..].starts_with(|c: char| c.is_ascii_digit());
@@ -153,14 +158,15 @@ pub(super) fn read(text: &str) -> Phrase {
                     && (digits == "0" || digits == "10" && behind.starts_with('-')));
         if let Some(symbol) = found.name("degrees").map(|symbol| symbol.as_str()) {
             // `21C` is as likely a specimen.
-            let likely = value >= 100.0 || symbol.len() > 1 || value == 20.0 || value == 25.0;
-            let value = if is_negative { -value } else { value };
-            if !likely || padded || impossible(Quantity::Temperature, value).is_some() {
+            let likely =
+                value >= 100.0 || symbol.len() > 1 || value == 20.0 || value == 25.0 || is_negative;
+            let degrees = degrees(unit_of(Quantity::Temperature, &simplified(symbol)));
+            let is_possible = |celsius| impossible(Quantity::Temperature, celsius).is_none();
+            if !likely || padded || !degrees.celsius(None).is_some_and(is_possible) {
                 continue;
             }
             if !is_other_stage(&text[..whole.start() + before.len()]) {
-                temperatures
-                    .push(Degrees::new(value, unit_of(Quantity::Temperature, &simplified(symbol))));
+                temperatures.push(degrees);
                 temperature_index = Some(index);
             }
         } else if found.name("rate").is_none()
@@ -175,12 +181,14 @@ pub(super) fn read(text: &str) -> Phrase {
             if is_unit || padded || is_tail(&text[..whole.start() + before.len()], digits) {
                 has_unclear_rate |= !is_unit;
                 // Nor is its head a rate.
-                bare.retain(|&(own, value)| own + 1 != index || value >= 150.0);
+                bare.retain(|&(own, Degrees { value, .. })| {
+                    own + 1 != index || value.abs() >= 150.0
+                });
                 continue;
             }
             rates.extend(Some(value).filter(|&rate| impossible(Quantity::Rate, rate).is_none()));
         } else if among(&before, " t temp") {
-            bare.extend((!padded).then_some((index, value)));
+            bare.extend((!padded).then_some((index, degrees(None))));
         } else {
             continue;
         }
@@ -192,16 +200,14 @@ pub(super) fn read(text: &str) -> Phrase {
     let mut phrase = Phrase { has_unclear_rate, ..Phrase::default() };
     (phrase.stated.temperature, phrase.stated.rate) = (only(&temperatures), only(&rates));
     phrase.stated.test_type = text.parse::<TestType>().ok();
-    let hot: Vec<(usize, f64)> =
-        bare.iter().copied().filter(|(_, value)| (150.0..=2500.0).contains(value)).collect();
-    if let (true, [(index, value)]) = (temperatures.is_empty(), &hot[..]) {
-        (phrase.bare.temperature, temperature_index) =
-            (Some(Degrees::new(*value, None)), Some(*index));
+    let hot: Vec<_> =
+        bare.iter().filter(|(_, number)| (150.0..=2500.0).contains(&number.value.abs())).collect();
+    if let (true, [(index, degrees)]) = (temperatures.is_empty(), &hot[..]) {
+        (phrase.bare.temperature, temperature_index) = (Some(*degrees), Some(*index));
     }
     let beside = |index: usize| {
-        bare.iter()
-            .find(|&&(own, value)| own == index && value > 0.0 && value < 150.0)
-            .map(|&(_, value)| value)
+        let rate = bare.iter().find(|(own, _)| *own == index)?.1.value.abs();
+        (rate > 0.0 && rate < 150.0).then_some(rate)
     };
     phrase.bare.rate = match temperature_index {
         // Before the temperature, a whole number is a serial number.
@@ -250,7 +256,7 @@ pub(super) fn read_lines<'a>(
                 continue;
             };
             let with_unit = parts.get(index + 2).filter(|_| key.is_measured());
-            let is_other_rate = matches!(key, Key::Rate(_))
+            let is_other_rate = matches!(key, Key::Rate(..))
                 && with_unit.is_some_and(|unit| {
                     (unit.contains('/') || unit.ends_with("-1"))
                         && unit_of(Quantity::Rate, &simplified(unit)).is_none()
@@ -306,6 +312,7 @@ mod tests {
             ("900-0.001-60%", Some(900.0), Some(0.001)),
             ("AA6082_21C", None, None),
             ("steel_-196C", Some(-196.0), None),
+            ("steel_minus40C", Some(-40.0), None),
             ("Ti64Al12_900C", Some(900.0), None),
             ("800_01", Some(800.0), None),
             ("900-0.1s", Some(900.0), Some(0.1)),

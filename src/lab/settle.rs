@@ -1,299 +1,261 @@
-//! Settles a test's conditions from all that is said and recorded, and makes it a curve.
+//! Makes a draft a curve, or says what stands in the way.
 
+use super::conditions::{self, Temperatures};
 use super::draft::{Channel, Draft};
+use super::evidence::{self, Evidence};
 use super::facts::{Degrees, Facts};
-use super::vocabulary::{Meaning, PER_CENT, Quantity, Sense, Unit, simplified, unit_of};
-use super::{Notes, ReadSettings, evidence, geometry, phrases, tidy};
-use crate::curves::{Curve, Point, Signals, Stage, TestType};
-use crate::numeric::{distinct, quantile, significant};
+use super::geometry::Geometry;
+use super::listing::Leg;
+use super::vocabulary::{PER_CENT, Quantity, Sense};
+use super::{Notes, ReadSettings, legs, tidy};
+use crate::MissingUnit;
+use crate::curves::{Curve, Stage, TestType};
+use crate::numeric::significant;
+use crate::units::TemperatureUnit;
 
-/// Thermocouples that differ by more than this, in C, disagree.
-const AGREEMENT: f64 = 10.0;
-/// A name that is this far from the thermocouple, in C, means something else by its number.
-const NOT_THE_TEMPERATURE: f64 = 100.0;
+/// A strain in per cent that ends below this is more likely a fraction.
+const LEAST_STRAIN: f64 = 0.012;
 
-/// The round temperature that a test was most likely meant for.
-pub fn round_temperature(start: f64) -> f64 {
-    let nearest = |step: f64| (start / step).round() * step;
-    [(25.0, 4.0), (10.0, 3.0)]
-        .into_iter()
-        .find(|&(step, reach)| (nearest(step) - start).abs() <= reach)
-        .map_or(nearest(5.0), |(step, _)| nearest(step))
+/// What the user must settle.
+pub enum Doubt {
+    Units(Vec<MissingUnit>),
+    Other(String),
 }
 
-/// The round rate that a test was most likely meant for.
-fn round_rate(rate: f64) -> f64 {
-    let decade = 10f64.powf(rate.log10().floor());
-    let usual = [1.0, 5.0, 10.0].map(|first| (significant(first * decade, 1), 0.15));
-    let mut candidates = usual.into_iter().chain([(significant(rate, 1), 0.08)]);
-    candidates
-        .find(|(round, reach)| (rate / round - 1.0).abs() < *reach)
-        .map_or(significant(rate, 2), |(round, _)| round)
-}
-
-/// The mean rate of a test, without its very start and end.
-fn recorded_rate(curve: &Curve) -> Option<f64> {
-    let (points, Signals { times, rates, .. }) = (curve.loading(), &curve.signals);
-    let furthest = points.last()?.strain;
-    let [early, late] =
-        [0.03, 0.97].map(|share| points.iter().position(|point| point.strain >= share * furthest));
-    let (early, late) = (early?, late?);
-    let rate = match (times.get(late), rates.get(early..late)) {
-        (Some(time), _) => (points[late].strain - points[early].strain) / (time - times[early]),
-        (None, Some(rates)) if !rates.is_empty() => quantile(rates.iter().copied(), 0.5),
-        _ => return None,
-    };
-    (1e-9..1e7).contains(&rate).then_some(rate)
-}
-
-/// Whether temperatures without a unit are Celsius beyond reasonable doubt. Tests are set to round
-/// Celsius values, which in kelvin end in 3 or 8.
-pub fn are_celsius(values: impl Iterator<Item = f64>) -> bool {
-    let values = distinct(values);
-    let off_round = values.iter().map(|value| (value - (value / 5.0).round() * 5.0).abs());
-    values.is_empty()
-        || quantile(off_round, 0.5) < 1.2 && values.iter().all(|&value| value < 1400.0)
-}
-
-/// Whether a test's load is in pounds, so that its temperature may well be in Fahrenheit.
-pub fn is_in_pounds(draft: &Draft, settings: &ReadSettings) -> bool {
-    let Meaning { quantity, unit, .. } = draft.meanings[1];
-    let unit = unit.or(settings.stress_unit.map(|unit| Unit::Scale(unit.in_mpa())));
-    unit.is_some()
-        && ["psi", "ksi", "lbf", "kip"].iter().any(|symbol| unit_of(quantity, symbol) == unit)
-}
-
-/// The temperature that decides a test's label or its correction, if it has no unit.
-pub fn unitless_temperature(draft: &Draft, given: &Facts) -> Option<f64> {
-    let labelled = given.temperature.or(draft.said.stated.temperature);
-    let recorded = draft.thermocouples.first().map(|channel| channel.start);
-    let confirmed = |label: Degrees| {
-        recorded.is_some_and(|start| {
-            start.unit.is_some() && (start.celsius(None) - label.value).abs() < 30.0
-        })
-    };
-    labelled
-        .filter(|&label| !confirmed(label))
-        .or(draft.programmed)
-        .or(recorded)
-        .filter(|degrees| degrees.unit.is_none())
-        .map(|degrees| degrees.value)
-}
-
-fn choose_thermocouple<'a>(
-    draft: &'a Draft,
-    wanted: Option<&str>,
-    notes: &mut Notes,
-) -> Result<Option<&'a Channel>, String> {
-    let channels = &draft.thermocouples;
-    notes.used.thermocouple |= !channels.is_empty();
-    let chosen = match wanted.map(simplified) {
-        Some(name) if name == "none" => return Ok(None),
-        Some(name) if !channels.is_empty() => channels
-            .iter()
-            .find(|channel| simplified(&channel.name).starts_with(&name))
-            .ok_or_else(|| {
-                let names: Vec<&str> =
-                    channels.iter().map(|channel| channel.name.as_str()).collect();
-                format!(
-                    "it has no working thermocouple `{}`; choose among {}, or none",
-                    wanted.unwrap_or_default(),
-                    names.join(", ")
-                )
-            })?,
-        _ => return Ok(channels.first().inspect(|first| note_disagreement(draft, first, notes))),
-    };
-    Ok(Some(chosen))
-}
-
-fn note_disagreement(draft: &Draft, chosen: &Channel, notes: &mut Notes) {
-    let gaps = draft
-        .thermocouples
-        .iter()
-        .flat_map(|other| other.values.iter().zip(&chosen.values).map(|(a, b)| (a - b).abs()));
-    let widest = gaps.fold(0.0, f64::max);
-    if widest > AGREEMENT {
-        notes.add(
-            &draft.origin,
-            format!(
-                "the thermocouples disagree by up to {widest:.0} degrees; {} alone is used \
-             (--thermocouple chooses another)",
-                chosen.name
-            ),
-        );
+impl From<String> for Doubt {
+    fn from(problem: String) -> Self {
+        Self::Other(problem)
     }
 }
 
-/// A test's curve, or what stands in the way. `given` overrides the files.
-pub fn curve(
+/// The type that is stated or shown. Compression may turn out to be in plane strain.
+fn test_type(
     draft: &Draft,
     given: &Facts,
-    settings: &ReadSettings,
-    notes: &mut Notes,
-) -> Result<Curve, String> {
-    let recognised = evidence::recognise(draft);
-    if let (None, Some(kind)) =
-        (given.test_type.or(draft.said.stated.test_type), recognised.test_type)
-    {
-        notes.add(
-            &draft.origin,
-            format!("force over stress shows a test of type {kind}, with true strain and stress"),
-        );
+    evidence: &Evidence,
+) -> Result<Option<TestType>, String> {
+    let remedy = "give --test-type cylinder, plane-strain, tension or torsion";
+    if given.test_type.is_some() {
+        return Ok(given.test_type);
     }
-    let shown = Facts { test_type: recognised.test_type, ..Facts::default() };
-    let mut facts = given.clone().or(&shown).or(&draft.said.stated);
-    if facts.test_type != Some(TestType::PlaneStrain) && facts.anvil_width.is_none() {
-        facts.specimen.height = facts.specimen.height.or(facts.length);
+    if let Some(word) = given.unknown_type.clone().or(draft.stated().unknown_type) {
+        return Err(format!("its type of test is given as `{word}`, which is not known; {remedy}"));
     }
-    let facts = facts.or(&recognised);
-    if let Some(Degrees { value: value @ 1.0..=3.5, .. }) = facts.temperature {
-        return Err(format!(
-            "its temperature reads as {value}, so a point or comma may separate thousands; \
-             write it without"
-        ));
-    }
-    let (points, test_type) = geometry::true_points(draft, &facts, notes)?;
-
-    let mut curve = Curve::new(f64::NAN, f64::NAN, points);
-    let count = curve.points.len();
-    let own = |series: &[f64]| series.get(..count).unwrap_or_default().to_vec();
-    let forces =
-        if draft.meanings[1].quantity == Quantity::Force { &draft.load } else { &draft.forces };
-    (curve.signals.times, curve.signals.rates, curve.signals.forces) =
-        (own(&draft.times), own(&draft.rates), own(forces));
-    let thermocouple = choose_thermocouple(draft, facts.thermocouple.as_deref(), notes)?;
-    // A thermocouple without a unit shares that of the label.
-    let unit =
-        settings.temperature_unit.or(facts.temperature.and_then(|label| label.unit).filter(|_| {
-            thermocouple.zip(facts.temperature).is_some_and(|(channel, label)| {
-                (channel.start.value - label.value).abs() < NOT_THE_TEMPERATURE
-            })
-        }));
-    if let Some(Channel { name, start, values }) = thermocouple {
-        curve.signals.temperatures = own(values)
-            .into_iter()
-            .map(|value| Degrees { value, ..*start }.celsius(unit))
-            .collect();
-        curve.signals.thermocouple.clone_from(name);
-    }
-
-    let start =
-        thermocouple.or(draft.thermocouples.first()).map(|channel| channel.start.celsius(unit));
-    let label = facts.temperature.map(|label| label.celsius(settings.temperature_unit));
-    if let Some((label, start)) = label.zip(start).filter(|(label, start)| {
-        (label - start).abs() > NOT_THE_TEMPERATURE && thermocouple.is_some()
-    }) {
-        return Err(format!(
-            "it is labelled {label} C, but its thermocouple starts at {start:.0} C; correct \
-             the label or its unit in a manifest, or give --thermocouple none"
-        ));
-    }
-    let recorded = draft
-        .programmed
-        .map(|set| set.celsius(unit).round())
-        .filter(|set| start.is_none_or(|start| (set - start).abs() < NOT_THE_TEMPERATURE));
-    curve.temperature =
-        match (label, recorded.or(start.map(round_temperature)), draft.said.bare.temperature) {
-            (Some(label), ..) => label,
-            (None, Some(recorded), _) => {
-                notes.add(&draft.origin, "the nominal temperature is taken from the record");
-                recorded
+    let stated = draft
+        .labels
+        .iter()
+        .filter_map(|(source, facts)| Some((source.to_string(), facts.test_type?)));
+    let shown = evidence.facts.test_type.map(|kind| ("its force over its stress".to_owned(), kind));
+    let mut known: Option<(String, TestType)> = None;
+    for (source, kind) in stated.chain(shown) {
+        match &known {
+            Some((_, TestType::PlaneStrain))
+                if kind == TestType::Cylinder && evidence.facts.test_type != Some(kind) => {}
+            Some((_, TestType::Cylinder)) if kind == TestType::PlaneStrain => {
+                known = Some((source, kind))
             }
-            (None, None, Some(bare)) if settings.temperature_unit.is_some() => {
-                notes.used.temperature_unit = true;
-                bare.celsius(settings.temperature_unit)
-            }
-            (None, None, Some(bare))
-                if !draft.is_bare_in_file_name
-                    && !draft.may_not_be_celsius
-                    && are_celsius([bare.value].into_iter()) =>
-            {
-                notes.add(&draft.origin, super::CELSIUS_ASSUMED);
-                bare.value
-            }
-            (None, None, Some(Degrees { value, .. })) => {
+            Some((first, other)) if *other != kind => {
                 return Err(format!(
-                    "the {value} in its name has no unit, and could be Celsius or kelvin; give \
-                 --temperature-unit K or --temperature-unit C"
+                    "{first} gives the type {other}, but {source} {kind}; {remedy}"
                 ));
             }
-            (None, None, None) => return Err(missing(draft, "temperature", "temperature_C")),
-        };
-    curve.rate = match (facts.rate, recorded_rate(&curve), draft.said.bare.rate) {
-        (Some(label), ..) => label,
-        (None, Some(recorded), _) => {
-            notes.add(&draft.origin, "the nominal rate is taken from the record");
-            round_rate(recorded)
+            _ => known = Some((source, kind)),
         }
-        (None, None, Some(bare)) => {
-            notes.add(
-                &draft.origin,
-                "the number beside the temperature in the name is read as the rate in 1/s",
-            );
-            bare
-        }
-        (None, None, None) if phrases::read(&draft.origin).has_unclear_rate => {
-            return Err(
-                "the digits of the strain rate in its name can be read in two ways; write \
-                 the rate like 0.1s-1 or 0p1s-1, or give it in the manifest that `flowstress \
-                 inspect DATA --write-manifest tests.toml` writes"
-                    .to_owned(),
-            );
-        }
-        (None, None, None) => return Err(missing(draft, "strain rate", "strain_rate_per_s")),
-    };
+    }
+    Ok(known.map(|(_, kind)| kind))
+}
 
+/// The largest strain that is taken as a fraction without a unit.
+fn largest_fraction(draft: &Draft, facts: &Facts) -> f64 {
+    let is_nominal =
+        draft.meanings[0].sense == Sense::Nominal || facts.measure == Some(super::Measure::Nominal);
+    match facts.test_type.unwrap_or_default() {
+        TestType::Cylinder | TestType::PlaneStrain if is_nominal => 1.0,
+        TestType::Cylinder | TestType::Tension => 2.0,
+        TestType::PlaneStrain => 3.5,
+        TestType::Torsion => 10.0,
+    }
+}
+
+/// The units that a test lacks. `temperature` is one that has none.
+fn missing_units(draft: &Draft, facts: &Facts, temperature: Option<f64>) -> Vec<MissingUnit> {
+    let lacking = |index: usize, quantity: Quantity, values: &[f64]| {
+        let meaning = draft.meanings[index];
+        (meaning.quantity == quantity && meaning.unit.is_none())
+            .then(|| significant(values.iter().copied().fold(0.0, f64::max), 4))
+    };
+    // What `inspect` wrote is in fractions.
+    let strain = lacking(0, Quantity::Strain, &draft.deformation)
+        .filter(|&strain| strain > largest_fraction(draft, facts) && facts.corrections.is_none());
+    let is_in_name = draft.bare.temperature.map(|bare| bare.value) == temperature;
+    let place = if is_in_name { " in the name of a test" } else { "" };
+    let missing = |option, choices, example: Option<String>| {
+        Some(MissingUnit { option, choices, path: draft.path.clone(), example: example? })
+    };
+    [
+        missing(
+            "--temperature-unit",
+            "C, K, F or R",
+            temperature.map(|value| format!("the temperature {value}{place}")),
+        ),
+        missing(
+            "--stress-unit",
+            "MPa, GPa, kPa, Pa, ksi or psi",
+            lacking(1, Quantity::Stress, &draft.load)
+                .map(|value| format!("stresses up to {value}")),
+        ),
+        missing(
+            "--strain-unit",
+            "fraction or percent",
+            strain.map(|value| format!("strains up to {value}")),
+        ),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+/// A draft's readings as true values, with their signals. `label` is its stated rate.
+fn readings(
+    draft: &Draft,
+    geometry: &Geometry,
+    thermocouple: Option<(&Channel, Option<TemperatureUnit>)>,
+    label: &Facts,
+) -> Result<Curve, String> {
+    let readings = draft.deformation.iter().zip(&draft.load);
+    let points = readings.map(|(&deformation, &load)| geometry.true_point(deformation, load));
+    let mut curve = Curve::new(f64::NAN, f64::NAN, points.collect::<Result<_, _>>()?);
+    let (points, signals) = (&curve.points, &mut curve.signals);
+    let is_force = draft.meanings[1].quantity == Quantity::Force;
+    signals.forces.clone_from(if is_force { &draft.load } else { &draft.forces });
+    if draft.times.is_sorted() && draft.times.first() != draft.times.last() {
+        signals.times.clone_from(&draft.times);
+    }
+    let is_engineering = |sense| geometry.is_engineering(sense, draft.meanings[0]);
+    signals.rates = match label.rate {
+        Some(rate) if draft.rates.is_empty() && is_engineering(label.rate_sense) => {
+            points.iter().map(|point| geometry.true_rate(rate, point.strain)).collect()
+        }
+        _ if is_engineering(draft.rate_sense) => {
+            let rates = draft.rates.iter().zip(points);
+            rates.map(|(&rate, point)| geometry.true_rate(rate, point.strain)).collect()
+        }
+        _ => draft.rates.clone(),
+    };
+    if let Some((Channel { name, start, values }, unit)) = thermocouple {
+        let celsius = |&value: &f64| Degrees { value, ..*start }.celsius(unit);
+        signals.temperatures = values.iter().filter_map(celsius).collect();
+        signals.thermocouple.clone_from(name);
+    }
+    curve.test_type = geometry.test_type;
     curve.stage = match draft.meanings[0] {
         meaning if meaning.quantity == Quantity::Stroke => Stage::Stroke,
         meaning if meaning.sense == Sense::Plastic => Stage::Plastic,
         _ if draft.is_record => Stage::Recorded,
         _ => Stage::Unstated,
     };
-    tidy::restore(&mut curve, facts.corrections.as_deref().unwrap_or_default())?;
-    (curve.name, curve.test_type) = (draft.name.clone(), test_type);
-    if test_type == TestType::Cylinder {
-        curve.specimen = facts.specimen;
-    } else {
-        curve.specimen.friction = facts.specimen.friction;
-    }
-    if !curve.signals.times.is_sorted() || curve.signals.times.first() == curve.signals.times.last()
-    {
-        curve.signals.times.clear();
-    }
-    let loaded: Vec<bool> =
-        curve.points.iter().map(|point| point.stress > 0.0 && point.strain >= 0.0).collect();
-    curve.retain(|i| loaded[i]);
-    require_likely(draft, &curve, settings)?;
-    curve.load_record = curve.recorded_load();
     Ok(curve)
 }
 
-/// Refuses a curve that no test gives, as its numbers are most likely in another unit.
-fn require_likely(draft: &Draft, curve: &Curve, settings: &ReadSettings) -> Result<(), String> {
-    let [across, along] = draft.meanings;
-    let stays_under = |limit: f64, value: fn(&Point) -> f64| {
-        curve.points.iter().all(|point| value(point) < limit)
+/// A test that has been read.
+pub struct Settled {
+    pub curve: Curve,
+    pub legs: Vec<Leg>,
+    /// Whether nothing gives its type, and it ends like a tension test.
+    pub may_be_tension: bool,
+}
+
+/// `given` overrides the files.
+pub fn curve(
+    draft: &Draft,
+    given: &Facts,
+    settings: &ReadSettings,
+    notes: &mut Notes,
+) -> Result<Settled, Doubt> {
+    let (evidence, stated) = (evidence::recognise(draft), draft.stated());
+    let mut facts = given.clone().or(&stated);
+    if let (None, Some(kind)) = (facts.test_type, evidence.facts.test_type) {
+        let note =
+            format!("force over stress shows a test of type {kind}, with true strain and stress");
+        notes.add(&draft.origin, note);
+    }
+    let test_type = test_type(draft, given, &evidence);
+    facts.test_type = test_type.clone().unwrap_or_default();
+    if facts.test_type != Some(TestType::PlaneStrain) && facts.anvil_width.is_none() {
+        facts.specimen.height = facts.specimen.height.or(facts.length);
+    }
+    let facts = facts.or(&evidence.facts);
+
+    let thermocouple = conditions::thermocouple(draft, facts.thermocouple.as_deref(), notes)?;
+    let temperatures =
+        Temperatures::of(draft, given, thermocouple, settings.temperature_unit, notes);
+    let missing = missing_units(draft, &facts, temperatures.as_ref().err().copied());
+    let (Ok(temperatures), true) = (temperatures, missing.is_empty()) else {
+        return Err(Doubt::Units(missing));
     };
+    let is_type_known = test_type?.is_some() || draft.negative || facts.corrections.is_some();
+    let temperature = temperatures.nominal(draft, notes)?;
+    let stated_rate = conditions::stated_rate(draft, given)?;
+    let geometry = Geometry::of(draft, &facts, &evidence, notes)?;
+
+    let mut legs = Vec::new();
+    for hit in [draft].into_iter().chain(&draft.later) {
+        let is_chosen =
+            |channel: &&Channel| thermocouple.is_some_and(|chosen| chosen.name == channel.name);
+        let channel = hit.thermocouples.iter().find(is_chosen);
+        let label = if legs.is_empty() { facts.clone() } else { hit.stated().or(&facts) };
+        let mut curve =
+            readings(hit, &geometry, channel.zip(Some(temperatures.measured_unit)), &label)?;
+        let own = label.temperature.filter(|_| !legs.is_empty());
+        curve.temperature =
+            own.and_then(|own| own.celsius(temperatures.table_unit)).unwrap_or(temperature);
+        curve.rate = label.rate.unwrap_or(f64::NAN);
+        tidy::restore(&mut curve, facts.corrections.as_deref().unwrap_or_default())?;
+        legs.extend(if facts.corrections.is_some() { vec![curve] } else { legs::split(curve) });
+    }
+    let mut curve = legs.remove(0);
+    let loaded: Vec<bool> =
+        curve.points.iter().map(|point| point.stress > 0.0 && point.strain >= 0.0).collect();
+    curve.retain(|i| loaded[i]);
+    require_likely(draft, &curve)?;
+    curve.rate = stated_rate.map_or_else(|| conditions::unstated_rate(draft, &curve, notes), Ok)?;
+    if curve.test_type == TestType::Tension
+        && curve.stage != Stage::Finished
+        && legs::cut_at_neck(&mut curve)
+    {
+        notes.add(&draft.origin, "a tension test ends at its greatest force, where necking starts");
+    }
+
+    curve.name.clone_from(&draft.name);
+    curve.specimen.friction = facts.specimen.friction;
+    if curve.test_type == TestType::Cylinder {
+        curve.specimen = facts.specimen;
+    }
+    let legs = Leg::after(&curve, legs);
+    if let Some(leg) = legs.first() {
+        // What was measured afterwards is not the shape at the end of the first leg.
+        (curve.specimen.final_height, curve.specimen.barrel_diameter) = (None, None);
+        let note = format!(
+            "the flow curve ends at {}; what follows is listed by `inspect`, and not fitted",
+            leg.start
+        );
+        notes.add(&draft.origin, note);
+    }
+    curve.load_record = curve.recorded_load();
+    Ok(Settled { may_be_tension: !is_type_known && legs::collapses(&curve), curve, legs })
+}
+
+/// Refuses a curve that is most likely not what it is read as.
+fn require_likely(draft: &Draft, curve: &Curve) -> Result<(), String> {
     Err(if curve.points.is_empty() {
         "it has no reading under load; check its columns, or give --exclude"
-    } else if across.unit == Some(PER_CENT) && stays_under(0.012, |point| point.strain) {
-        "its strain ends near 1 % or below, so it may be a fraction; if so, take % out of \
-         the column's name"
-    } else if along.unit.is_none()
-        && settings.stress_unit.is_none()
-        && stays_under(1.2, |point| point.stress)
+    } else if draft.meanings[0].unit == Some(PER_CENT)
+        && curve.points.iter().all(|point| point.strain < LEAST_STRAIN)
     {
-        "its stress has no unit and stays near 1 or below, so it may be in GPa or \
-         normalised; give --stress-unit"
+        "its strain is given in % but ends near 1 or below, so it may be a fraction; if so, \
+         correct the unit"
     } else {
         return Ok(());
     }
     .to_owned())
-}
-
-fn missing(Draft { hint, .. }: &Draft, what: &str, column: &str) -> String {
-    format!(
-        "nothing gives its {what}{hint}. Add a column {column}, put the conditions in the file's name (900C_0.1s-1.csv), \
-         or fill in the manifest that `flowstress inspect DATA --write-manifest tests.toml` writes"
-    )
 }

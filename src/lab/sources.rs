@@ -5,16 +5,15 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::draft::Draft;
+use super::draft::{self, Draft, label_all};
 use super::facts::Facts;
 use super::grid::Grid;
 use super::layout::{self, Content};
 use super::manifest::Entry;
 use super::phrases::{self, Phrase, without_ending};
-use super::titles::{TitleUnits, mentions_other_degrees, names_of};
-use super::vocabulary::Quantity;
 use super::{Notes, ReadSettings, has_ending, workbook};
 use crate::curves::Source;
+use crate::files::OutputKind;
 use crate::{Error, Result, files};
 
 const WORKBOOKS: [&str; 5] = ["xlsx", "xlsm", "xlsb", "xls", "ods"];
@@ -175,36 +174,25 @@ impl Input {
         settings: &ReadSettings,
         notes: &mut Notes,
     ) -> Result<(Vec<Draft>, Vec<Entry>)> {
-        let (named, mut sheets) = (self.phrase(), Vec::new());
-        let mut may_not_be_celsius = mentions_other_degrees(&names_of(&self.path, &self.name));
-        // What the names and a workbook's forms say, which may be about something else.
-        let mut hearsay = TitleUnits::default();
-        hearsay.read_name(&names_of(&self.path, &self.name));
-        self.for_each_grid(bytes, |grid| {
-            let sheet = phrases::read(&grid.sheet);
-            let said = Phrase {
-                stated: sheet.stated.or(&named.stated),
-                bare: sheet.bare.or(&named.bare),
-                ..named.clone()
-            };
-            let cells = grid.head.iter().flat_map(|row| &row.cells).chain([&grid.sheet]);
-            may_not_be_celsius |= cells
-                .filter(|cell| cell.contains(char::is_alphabetic))
-                .any(|cell| mentions_other_degrees(cell));
-            let has_header = layout::has_header(grid);
-            hearsay.read_name(&grid.sheet);
-            if !has_header && !grid.sheet.is_empty() {
-                grid.head.iter().for_each(|row| hearsay.read(&row.cells));
+        // A model's own stresses would pass for tests. Prepared curves are measurements still.
+        if let Some(kind) = files::output_kind(bytes).filter(|&kind| kind != OutputKind::Curves) {
+            if self.is_named {
+                let problem = format!(
+                    "it is {kind} that flowstress wrote, not a test; give the measurements"
+                );
+                return Err(Error::in_file(&self.path, problem));
             }
-            sheets.push((
-                grid.sheet.clone(),
-                has_header,
-                layout::read(grid, &self.name, said, settings, notes),
-            ));
+            notes.add(&self.name, format!("skipped, as it is {kind} that flowstress wrote"));
+            return Ok(Default::default());
+        }
+        let (named, mut sheets) = (self.phrase(), Vec::new());
+        self.for_each_grid(bytes, |grid| {
+            let content = layout::read(grid, &self.name, &named, settings, notes);
+            sheets.push((layout::has_header(grid), content));
         })?;
         let (mut tables, mut entries, mut form) = (Vec::new(), Vec::new(), Facts::default());
         let (mut unknown, mut wordy) = (Vec::new(), None);
-        for (sheet, has_header, content) in sheets {
+        for (has_header, content) in sheets {
             match content {
                 Ok(Content::Tests(tests)) => tables.push(tests),
                 Ok(Content::Index(more)) => entries.extend(more),
@@ -212,11 +200,11 @@ impl Input {
                     (form, wordy) = (form.or(&facts), wordy.or(Some(refusal)))
                 }
                 Err(refusal) if has_header => return Err(refusal),
-                Err(refusal) => unknown.push((sheet, refusal)),
+                Err(refusal) => unknown.push(refusal),
             }
         }
         if tables.is_empty() {
-            if let Some((_, refusal)) = unknown.into_iter().next() {
+            if let Some(refusal) = unknown.into_iter().next() {
                 return Err(refusal);
             }
             match wordy.filter(|_| entries.is_empty()) {
@@ -226,20 +214,7 @@ impl Input {
             }
             return Ok((Vec::new(), entries));
         }
-        let lacks_unit = |test: &Draft| {
-            test.meanings[1].quantity == Quantity::Stress && test.meanings[1].unit.is_none()
-        };
-        if let Some(unit) = hearsay.other_than_mpa()
-            && settings.stress_unit.is_none()
-            && tables.iter().flatten().any(lacks_unit)
-        {
-            let problem = format!(
-                "its stress has no unit, and a name or another sheet speaks of {unit}; give \
-                 --stress-unit"
-            );
-            return Err(Error::in_file(&self.path, problem));
-        }
-        for (_, refusal) in unknown {
+        for refusal in unknown {
             if let Error::Input { problem, .. } = refusal {
                 notes.add(&self.name, format!("a sheet is skipped: {problem}"));
             }
@@ -248,20 +223,18 @@ impl Input {
         for tests in &mut tables {
             let is_only_test = tests.len() == 1;
             for test in tests {
-                // A form's conditions are those of the one test that it goes with.
-                let shared = if is_alone {
-                    form.clone()
-                } else {
-                    Facts { temperature: None, rate: None, ..form.clone() }
-                };
-                test.said.stated = test.said.stated.clone().or(&shared);
-                test.may_not_be_celsius |= may_not_be_celsius;
-                test.is_bare_in_file_name = test.said.bare.temperature == named.bare.temperature;
                 if test.name.is_empty() && (is_only_test || test.is_record && !test.is_collected) {
                     test.name.clone_from(if is_alone { &test.file } else { &test.origin });
                 }
             }
         }
-        Ok((tables.into_iter().flatten().collect(), entries))
+        let mut tests: Vec<Draft> = tables.into_iter().flatten().collect();
+        label_all(&mut tests, draft::Source::Name, &named.stated);
+        // A form's conditions are those of the one test that it goes with.
+        if !is_alone {
+            (form.temperature, form.rate) = (None, None);
+        }
+        label_all(&mut tests, draft::Source::Form, &form);
+        Ok((tests, entries))
     }
 }

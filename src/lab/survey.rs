@@ -1,21 +1,21 @@
 //! Reads all of DATA, and accounts for every test in it.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::draft::Draft;
+use super::draft::{Channel, Draft, Source};
 use super::facts::Facts;
 use super::groups::{self, Member};
 use super::limits::MAX_CURVES;
 use super::overrides::{self, Overrides};
+use super::settle::{self, Doubt, Settled};
 use super::sources::{self, Input};
-use super::{
-    CELSIUS_ASSUMED, Notes, ReadSettings, Survey, Test, has_ending, key, materials, settle,
-};
+use super::{Notes, ReadSettings, Survey, Test, conditions, has_ending, key, materials};
 use crate::curves::{condition_label, numbered};
 use crate::error::require;
-use crate::{Error, Result, files};
+use crate::{Error, MissingUnit, Result, files};
 
 /// Reads the tables side by side, and takes them in their order.
 fn read_tables(
@@ -43,6 +43,7 @@ fn read_tables(
         };
         // Under other conditions, a copy is for screening to report.
         let (named, given) = (input.phrase(), overrides.about(&[&input.name]));
+        let given = overrides.rows(&[&input.name], false).fold(given, Facts::or);
         let identity = (
             source.sha256.clone(),
             [named.stated, named.bare, given]
@@ -85,27 +86,22 @@ fn read_tables(
 /// In names, whole numbers such as 1, 2, 3 or 60 are repeats or reductions as likely as
 /// rates.
 fn distrust_counting(drafts: &mut [Draft]) {
-    let rates: Vec<f64> = drafts.iter().filter_map(|draft| draft.said.bare.rate).collect();
+    let rates: Vec<f64> = drafts.iter().filter_map(|draft| draft.bare.rate).collect();
     let by_decades =
         rates.iter().all(|rate| [1.0, 10.0, 100.0].contains(rate)) && rates.contains(&10.0);
     if rates.iter().all(|rate| rate.fract() == 0.0) && !by_decades {
-        drafts.iter_mut().for_each(|draft| draft.said.bare.rate = None);
+        drafts.iter_mut().for_each(|draft| draft.bare.rate = None);
     }
 }
 
 /// What a test is called before its conditions are settled.
 fn provisional_name(draft: &Draft, settings: &ReadSettings) -> String {
-    let facts = draft.labelled();
-    let start = draft
-        .thermocouples
-        .first()
-        .map(|channel| settle::round_temperature(channel.start.celsius(settings.temperature_unit)));
-    match facts
-        .temperature
-        .map(|label| label.celsius(settings.temperature_unit))
-        .or(start)
-        .zip(facts.rate)
-    {
+    let (facts, unit) = (draft.stated().or(&draft.bare), settings.temperature_unit);
+    let label = facts.temperature.map(|label| label.celsius(unit).unwrap_or(label.value));
+    let start = draft.thermocouples.first().map(|Channel { start, .. }| {
+        conditions::round_temperature(start.celsius(unit).unwrap_or(start.value))
+    });
+    match label.or(start).zip(facts.rate) {
         _ if !draft.name.is_empty() => draft.name.clone(),
         Some((temperature, rate)) => condition_label(temperature, rate),
         None => draft.origin.clone(),
@@ -120,6 +116,7 @@ fn settle_all(
     notes: &mut Notes,
 ) -> Result<Vec<Member>> {
     distrust_counting(&mut drafts);
+    conditions::settle_hyphens(&mut drafts, settings.temperature_unit);
     let names = numbered(drafts.iter().map(|draft| provisional_name(draft, settings)));
     let aliases = |index: usize| {
         let Draft { file, origin, sheet, .. } = &drafts[index];
@@ -132,70 +129,68 @@ fn settle_all(
         (0..drafts.len()).map(|index| overrides.about(&aliases(index))).collect();
     let read = (0..drafts.len()).filter(|&index| given[index].exclude.is_none());
     overrides.check_options(&settings.facts()?, &read.map(aliases).collect::<Vec<_>>(), notes)?;
-    let unitless: Vec<Option<f64>> = drafts
-        .iter()
-        .zip(&given)
-        .map(|(draft, given)| {
-            settle::unitless_temperature(draft, given).filter(|_| given.exclude.is_none())
+    let indexed: Vec<Vec<_>> = (0..drafts.len())
+        .map(|index| {
+            overrides.rows(&aliases(index), false).map(|row| (Source::Index, row.clone())).collect()
         })
         .collect();
-    let in_doubt = settings.temperature_unit.is_none()
-        && !settle::are_celsius(unitless.iter().flatten().copied());
-    notes.used.temperature_unit |= unitless.iter().any(Option::is_some);
 
-    let mut members = Vec::new();
-    for (((draft, name), given), unitless) in drafts.into_iter().zip(names).zip(given).zip(unitless)
+    // For each file, how many more of its tests collapse than do not. One among many has cracked.
+    let mut necks: BTreeMap<PathBuf, i32> = BTreeMap::new();
+    let (mut members, mut missing) = (Vec::new(), Vec::<MissingUnit>::new());
+    for (((mut draft, name), given), indexed) in
+        drafts.into_iter().zip(names).zip(given).zip(indexed)
     {
-        let facts = given.clone().or(&draft.said.stated);
-        let stated =
-            facts.temperature.filter(|label| label.unit.or(settings.temperature_unit).is_some());
+        draft.labels.splice(..0, indexed);
+        let Facts { material, exclude, .. } = given.clone().or(&draft.stated());
+        // A manifest that is written now must not make a doubtful label the user's word.
+        let (temperature, rate) = conditions::undisputed(&draft, &given, settings.temperature_unit);
         let mut test = Test {
-            temperature: stated.map(|label| label.celsius(settings.temperature_unit)),
-            rate: facts.rate,
-            material: facts.material.clone(),
-            excluded: facts.exclude,
+            temperature,
+            rate,
+            material: material.clone(),
+            excluded: exclude,
             ..Test::named(&name)
         };
-        let outcome = match unitless {
-            _ if test.excluded.is_some() => None,
-            Some(value)
-                if in_doubt
-                    || settings.temperature_unit.is_none()
-                        && (draft.may_not_be_celsius || settle::is_in_pounds(&draft, settings)) =>
-            {
-                Some(Err(format!(
-                    "its temperature {value} has no unit, and could be Celsius, kelvin or \
-                     Fahrenheit; give --temperature-unit C, K or F"
-                )))
-            }
-            _ => Some(settle::curve(&draft, &given, settings, notes)),
-        };
-        if unitless.is_some()
-            && settings.temperature_unit.is_none()
-            && matches!(outcome, Some(Ok(_)))
-        {
-            notes.add(&draft.origin, CELSIUS_ASSUMED);
-        }
-        match outcome {
-            Some(Ok(curve)) => {
-                test = test.with_curve(&curve);
+        match test.excluded.is_none().then(|| settle::curve(&draft, &given, settings, notes)) {
+            Some(Ok(Settled { curve, legs, may_be_tension })) => {
+                *necks.entry(draft.path.clone()).or_default() +=
+                    if may_be_tension { 1 } else { -1 };
+                test.describe(&curve);
+                test.legs = legs;
+                let Draft { origin, family, tags, .. } = draft;
                 members.push(Member {
                     index: survey.tests.len(),
                     curve,
-                    origin: draft.origin,
-                    family: draft.said.family,
-                    material: facts.material,
+                    origin,
+                    family,
+                    material,
+                    tags,
                 });
             }
-            Some(Err(problem)) if name == draft.file => {
-                survey.doubts.push(Error::in_file(&draft.path, problem))
+            Some(Err(Doubt::Units(units))) => {
+                for unit in units {
+                    if missing.iter().all(|known| known.option != unit.option) {
+                        missing.push(unit);
+                    }
+                }
             }
-            Some(Err(problem)) => survey
-                .doubts
-                .push(Error::in_file(&draft.path, format!("the test `{name}`: {problem}"))),
+            Some(Err(Doubt::Other(problem))) => {
+                let subject =
+                    if name == draft.file { String::new() } else { format!("the test `{name}`: ") };
+                survey.doubts.push(Error::in_file(&draft.path, subject + &problem));
+            }
             None => {}
         }
         survey.tests.push(test);
+    }
+    for (path, _) in necks.iter().filter(|(_, majority)| **majority > 0) {
+        let problem = "the stress falls ever faster towards the end, as in a tension test that \
+             necks; give --test-type tension, or cylinder if it is a compression test";
+        survey.doubts.push(Error::in_file(path, problem));
+    }
+    if !missing.is_empty() {
+        survey.doubts.insert(0, Error::MissingUnits(missing));
     }
     Ok(members)
 }
@@ -214,6 +209,18 @@ fn refuse_unused(settings: &ReadSettings, notes: &Notes) -> Result<()> {
             settings.stress_unit.is_some(),
             used.stress_unit,
             "no stress in DATA lacks a unit",
+        ),
+        (
+            "--strain-unit",
+            settings.strain_unit.is_some(),
+            used.strain_unit,
+            "no strain in DATA lacks a unit",
+        ),
+        (
+            "--load-offset",
+            settings.load_offset.is_some(),
+            used.load_offset,
+            "DATA has no machine's record",
         ),
         (
             "--columns",
@@ -237,6 +244,13 @@ fn refuse_unused(settings: &ReadSettings, notes: &Notes) -> Result<()> {
         require!(used || !given, "{option} has nothing to act on, as {reason}; leave it out");
     }
     Ok(())
+}
+
+/// One order, so that the model does not depend on that of the files or their rows.
+fn sort(members: &mut [Member]) {
+    members.sort_by(|Member { curve: a, .. }, Member { curve: b, .. }| {
+        a.temperature.total_cmp(&b.temperature).then(a.rate.total_cmp(&b.rate))
+    });
 }
 
 /// Reads DATA as far as it can be read. Faults in a file are errors; open questions are listed.
@@ -271,13 +285,7 @@ pub fn survey(paths: &[impl AsRef<Path>], options: &ReadSettings) -> Result<Surv
     );
     let drafts = groups::join_fragments(drafts, &mut notes);
     let mut members = settle_all(drafts, &overrides, &settings, &mut survey, &mut notes)?;
-    // One order, so that the model does not depend on that of the files or their rows.
-    members.sort_by(|a, b| {
-        a.curve
-            .temperature
-            .total_cmp(&b.curve.temperature)
-            .then(a.curve.rate.total_cmp(&b.curve.rate))
-    });
+    sort(&mut members);
     for (twin, kept) in groups::remove_twins(&mut members) {
         survey.tests[twin].excluded =
             Some(format!("the same test as {}, which counts once", survey.tests[kept].name));
@@ -287,17 +295,17 @@ pub fn survey(paths: &[impl AsRef<Path>], options: &ReadSettings) -> Result<Surv
         let wanted = settings.key.material.as_deref().filter(|_| keyword_files.is_empty());
         materials::select(&mut members, wanted, &mut survey)?;
     }
-    survey.data.curves = members.into_iter().map(|member| member.curve).collect();
 
     for input in
         keyword_files.iter().filter(|input| overrides.about(&[&input.name]).exclude.is_none())
     {
-        key::read(input, &settings.key, &mut survey)?;
+        key::read(input, &settings.key, &mut survey, &mut members)?;
     }
-    survey
-        .data
-        .curves
-        .sort_by(|a, b| a.temperature.total_cmp(&b.temperature).then(a.rate.total_cmp(&b.rate)));
+    sort(&mut members);
+    for Member { index, curve, .. } in members {
+        survey.tests[index].curve = Some(survey.data.curves.len());
+        survey.data.curves.push(curve);
+    }
     for test in &survey.tests {
         test.excluded
             .iter()

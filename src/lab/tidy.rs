@@ -106,7 +106,11 @@ pub fn read_points(path: &Path) -> Result<Vec<[f64; 3]>> {
     let scaled = |meaning: Meaning, value: f64| value * scale(meaning.unit).unwrap_or(1.0);
     let point = |row: usize| {
         let [a, b, c] = [0, 1, 2].map(|column| body.numbers[column][row]);
-        [Degrees::new(a, temperature.1.unit).celsius(None), scaled(rate, b), scaled(strain, c)]
+        [
+            Degrees::new(a, temperature.1.unit).celsius(None).unwrap_or(a),
+            scaled(rate, b),
+            scaled(strain, c),
+        ]
     };
     Ok((0..body.places.len()).map(point).collect())
 }

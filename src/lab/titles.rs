@@ -1,7 +1,5 @@
 //! What titles, footnotes and names say about the units and the kind of a table's columns.
 
-use std::path::Path;
-
 use super::grid::shown;
 use super::number::number;
 use super::phrases::only;
@@ -67,20 +65,6 @@ impl TitleUnits {
         }
     }
 
-    /// Notes a unit of stress among the words of a file's or a sheet's name.
-    pub fn read_name(&mut self, name: &str) {
-        let words = name.split(|c: char| !c.is_alphabetic());
-        for word in words.filter(|word| among(&word.to_lowercase(), "ksi psi gpa kpa")) {
-            self.0.push((Stress, word.to_owned(), unit_of(Stress, &word.to_lowercase())));
-        }
-    }
-
-    /// A unit that is said of stress, other than MPa.
-    pub fn other_than_mpa(&self) -> Option<&str> {
-        let mut said = self.0.iter().filter(|said| said.0 == Stress);
-        said.find(|said| said.2 != Some(Unit::Scale(1.0))).map(|said| said.1.as_str())
-    }
-
     /// A column's meaning, with the titles' unit if it has none. The error says why that is unclear.
     pub fn apply(&self, meaning: Meaning) -> Result<Meaning, String> {
         let said: Vec<_> = self.0.iter().filter(|said| said.0 == meaning.quantity).collect();
@@ -125,14 +109,6 @@ fn named_before(words: &[&str]) -> Option<Quantity> {
     matches!(found.quantity, Temperature | Rate | Strain | Stress).then_some(found.quantity)
 }
 
-/// The name of a file within DATA, with that of the folder that it lies in.
-pub fn names_of(path: &Path, file: &str) -> String {
-    let folder = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-    // A scratch folder's random letters can spell anything.
-    let is_scratch = folder.trim_start_matches('.').starts_with("tmp");
-    format!("{} {}", if is_scratch { "" } else { &folder }, file.replace('/', " "))
-}
-
 /// Whether a title speaks of nominal stress or strain.
 pub fn mentions_nominal(text: &str) -> bool {
     let phrases =
@@ -141,30 +117,10 @@ pub fn mentions_nominal(text: &str) -> bool {
     phrases.split(' ').any(|phrase| plain.contains(phrase))
 }
 
-/// The same for the name of a file, folder or sheet, where one word is enough.
+/// The same for the name of a file or a sheet, where one word is enough.
 pub fn is_named_nominal(name: &str) -> bool {
     let (name, stems) = (name.to_lowercase(), "engineering nominal technisch 工程 名义 公称");
     mentions_nominal(&name)
         || stems.split(' ').any(|stem| name.contains(stem))
         || name.split(|c: char| !c.is_alphabetic()).any(|word| among(word, "eng engg engr"))
-}
-
-/// Whether a text speaks of kelvin or Fahrenheit, so that a bare temperature may not be Celsius.
-pub fn mentions_other_degrees(text: &str) -> bool {
-    let text = text.chars().take(400).collect::<String>().to_lowercase();
-    // The slash keeps a heating rate's `K/s` whole.
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '/');
-    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-    let is_kelvin = |(at, word): (usize, &&str)| {
-        let mut beside = words[at.saturating_sub(1)..].iter().take(3);
-        let is_value = word.strip_suffix('k').is_some_and(|head| {
-            let digits = head.strip_prefix('t').unwrap_or(head);
-            digits.parse().is_ok_and(|value: u32| (200..4000).contains(&value))
-        });
-        is_value
-            || among(word, "degk degf t/k")
-            || *word == "k" && !beside.any(|word| among(word, "type typ"))
-    };
-    ["kelvin", "fahrenheit", "°f", "℉", "开尔文"].iter().any(|word| text.contains(word))
-        || words.iter().enumerate().any(is_kelvin)
 }

@@ -23,8 +23,10 @@ pub enum Quantity {
 pub enum Sense {
     /// `Compressive stress`: what universal testing machines call nominal values.
     Doubtful,
-    /// Engineering strain or stress, or a temperature or rate as it was set.
+    /// Engineering strain, stress or rate.
     Nominal,
+    /// A temperature or a rate as it was set.
+    Target,
     Unstated,
     /// True or equivalent strain or stress, a measured temperature or rate, or the specimen's own
     /// stroke.
@@ -57,14 +59,14 @@ impl Meaning {
 }
 
 use Quantity::{Force, Rate, Strain, Stress, Stroke, Temperature, Time, Torque, Twist};
-use Sense::{Doubtful, Nominal, Plastic, True, Unstated};
+use Sense::{Doubtful, Nominal, Plastic, Target, True, Unstated};
 
 /// Names as [`simplified`] leaves them.
 const NAMES: &[(Quantity, Sense, &str)] = &[
     (Time, Unstated, "time zeit t 时间 時間"),
     (Temperature, Unstated, "temperature temperatur temp t 温度 溫度"),
     (Temperature, True, "tc tem thermocouple thermoelement pyrometer 热电偶"),
-    (Temperature, Nominal, "ptemp"),
+    (Temperature, Target, "ptemp"),
     (Rate, Unstated, "strainrate rate sr epsdot epsilondot edot epsrate doteps dotepsilon"),
     (Rate, Unstated, "phip phidot phipunkt dehnrate dehnungsrate dehngeschwindigkeit umformrate"),
     (Rate, Unstated, "umformgeschwindigkeit formanderungsgeschwindigkeit dehnungsgeschwindigkeit"),
@@ -96,8 +98,8 @@ const QUALIFIERS: &[(Sense, &str)] = &[
     (Plastic, "plastic plastische plastischer plast 塑性"),
     (True, "true wahrer wahre equivalent effective vonmises mises vergleichs measured actual ist"),
     (True, "真实 真 等效 实测"),
-    (Nominal, "engineering eng nominal nominelle technische nenn 工程 名义 公称"),
-    (Nominal, "setpoint set soll target intended programmed 设定"),
+    (Nominal, "engineering eng technische 工程"),
+    (Target, "nominal nominelle nenn 名义 公称 setpoint set soll target intended programmed 设定"),
     (Doubtful, "compressive tensile druck zug"),
     (Unstated, "deformation deform def testing test forming compression axial total"),
     (Unstated, "running elapsed experimental"),
@@ -154,6 +156,7 @@ pub fn unit_of(quantity: Quantity, symbol: &str) -> Option<Unit> {
         }
         (Temperature, "k" | "kelvin" | "degk") => return degrees(TemperatureUnit::Kelvin),
         (Temperature, "f" | "degf" | "fahrenheit") => return degrees(TemperatureUnit::Fahrenheit),
+        (Temperature, "r" | "degr" | "rankine") => return degrees(TemperatureUnit::Rankine),
         (Rate, "s" | "1s" | "s1" | "pers" | "sec" | "1sec" | "sec1" | "persec" | "persecond") => {
             1.0
         }
@@ -216,7 +219,7 @@ pub fn is_unit_like(word: &str) -> bool {
         || is_factor
         || word.starts_with("10^") && !word.contains('s')
         || ["mm2", "cm2", "in2", "inch2", "ft2"].iter().any(|area| plain.ends_with(area))
-        || among(&plain, "bar hbar kbar hpa dapa tsi msi atm ton tons microstrain ueps ppm rankine")
+        || among(&plain, "bar hbar kbar hpa dapa tsi msi atm ton tons microstrain ueps ppm")
 }
 
 /// Takes the qualifiers off the front of `text`.
@@ -262,13 +265,23 @@ fn ending(quantity: Quantity, name: &str, text: &str) -> Option<(Option<Sense>, 
     }
 }
 
+/// Instron's `Load(Frame:Load) (kN)` without its device and channel.
+fn without_channel(cell: &str) -> String {
+    let parts = cell
+        .split_once('(')
+        .and_then(|(name, rest)| Some((name, rest.split_once(':')?.1.split_once(')')?.1)));
+    // `Stress (unit: ksi)` names no channel, and no unit follows it.
+    let parts = parts.filter(|(_, unit)| !unit.trim().is_empty());
+    parts.map_or_else(|| cell.to_owned(), |(name, unit)| format!("{name} {unit}"))
+}
+
 /// What a header cell means. A name with a unit that is not known means nothing.
 pub fn meaning(cell: &str) -> Option<Meaning> {
     // `1/T` is not what its letters say.
     if cell.is_empty() || cell.len() > 120 || cell.starts_with(|c: char| c.is_ascii_digit()) {
         return None;
     }
-    let plain = simplified(cell);
+    let plain = simplified(&without_channel(cell));
     let mut before = None;
     let texts = [(plain.as_str(), None), (unqualified(&plain, &mut before), before)];
     let read = |quantity, implied, name: &str, (text, before): (&str, Option<Sense>)| {
@@ -277,14 +290,14 @@ pub fn meaning(cell: &str) -> Option<Meaning> {
         let (after, unit) =
             [rest].into_iter().chain(shortened).find_map(|rest| ending(quantity, name, rest))?;
         let is_open = implied == Unstated && matches!(quantity, Strain | Stress);
-        let sense =
-            before.max(after).filter(|&said| said != Doubtful || is_open).unwrap_or(implied);
-        let lone_letter = name.len() == 1 && unit.is_none();
-        (!lone_letter || quantity == Temperature && cell.contains('T')).then_some(Meaning {
-            quantity,
-            sense,
-            unit,
-        })
+        let sense = match before.max(after).filter(|&said| said != Doubtful || is_open) {
+            Some(Target) if matches!(quantity, Strain | Stress) => Nominal,
+            said => said.unwrap_or(implied),
+        };
+        // `Tr` is a reference temperature, not one in degrees Rankine.
+        let lone_letter = name.len() == 1 && (unit.is_none() || cell.eq_ignore_ascii_case("tr"));
+        (!lone_letter || quantity == Temperature && unit.is_none() && cell.contains('T'))
+            .then_some(Meaning { quantity, sense, unit })
     };
     let find = |table: &[(Quantity, Sense, &str)]| {
         table.iter().find_map(|&(quantity, implied, names)| {
@@ -365,11 +378,13 @@ mod tests {
             ("Kraft F [kN]", Force, Unstated, Some(Unit::Scale(1e3))),
             ("Standardkraft MPa", Stress, Nominal, Some(Unit::Scale(1.0))),
             ("Stauchung mm", Stroke, Unstated, Some(Unit::Scale(1.0))),
+            ("Load(8800 (0,1):Load) (kN)", Force, Unstated, Some(Unit::Scale(1e3))),
+            ("Nominal strain rate", Rate, Target, None),
             ("Dehnung (m/m)", Strain, Unstated, Some(Unit::Scale(1.0))),
         ] {
             assert_eq!(meaning(cell), Some(Meaning { quantity, sense, unit }), "{cell}");
         }
-        for cell in ["Stress (bar)", "1/T", "σ/σmax", "ln(rate)", "Yield", "Power(W)"] {
+        for cell in ["Stress (bar)", "1/T", "σ/σmax", "ln(rate)", "Yield", "Power(W)", "Tr"] {
             assert_eq!(meaning(cell), None, "{cell}");
         }
     }

@@ -7,9 +7,10 @@ use super::sensitivity::{Course, Sensitivity};
 use super::trace::{Scale, Trace};
 use super::{PrepareSettings, Step, heating};
 use crate::curves::{Condition, Curve, SmoothCurve, trusted_strains};
+use crate::error::require;
 use crate::model::Interval;
 use crate::numeric::{quantile, significant};
-use crate::screen::{Finding, FindingKind};
+use crate::screen::{Finding, FindingKind, LEAST_HEAT_CAPACITY};
 use crate::training::Assumptions;
 use crate::{Error, Result};
 
@@ -18,13 +19,15 @@ use crate::{Error, Result};
 const SIGNAL_REACH: f64 = 0.18;
 /// A rate is the slope of strain against time over this much strain each way.
 const RATE_REACH: f64 = 0.05;
-/// A clock with fewer ticks in a hit gives no rate.
-const LEAST_TICKS: usize = 8;
+/// A clock needs this many ticks in a hit to give a rate, and the second number unless nearly every
+/// reading has its own.
+const LEAST_TICKS: [usize; 2] = [8, 60];
 /// A rate stays within this factor of its median; beyond it the ram is starting or stopping.
 const RATE_SPREAD: f64 = 5.0;
-/// A test this far from its label, as a factor in rate or in C, is a test at another condition.
+/// A test this far from its label, as a factor in rate or in C beyond what its work explains, is
+/// not a test at that condition.
 const OTHER_RATE: f64 = 3.0;
-const OTHER_TEMPERATURE: f64 = 50.0;
+const OTHER_TEMPERATURE: f64 = 100.0;
 
 /// No correction changes a stress by more than this factor.
 const MOST_CORRECTION: f64 = 1.8;
@@ -43,11 +46,16 @@ fn smoothed(trace: &Trace) -> Trace {
     trace.smoothed(|_| reach)
 }
 
+/// Whether a test has a clock that is too coarse to show how its rate changes.
+pub fn has_coarse_clock(curve: &Curve) -> bool {
+    let (ticks, readings) = (curve.signals.ticks(), curve.signals.times.len());
+    readings > 0 && ticks < LEAST_TICKS[usize::from(10 * ticks < 9 * readings)]
+}
+
 /// Works out the rates from the recorded times, which know of the strain that was removed.
 pub fn derive_rates(curve: &mut Curve) {
     let times = &curve.signals.times;
-    if curve.signals.at_nominal_rate || times.chunk_by(PartialEq::eq).nth(LEAST_TICKS - 1).is_none()
-    {
+    if curve.signals.at_nominal_rate || times.is_empty() || has_coarse_clock(curve) {
         return;
     }
     let clock = trace_of(curve, times);
@@ -66,32 +74,29 @@ pub fn derive_rates(curve: &mut Curve) {
     }
 }
 
-/// Gives a test that ran nowhere near its label a new one: its stresses could not be carried so far.
-pub fn relabel(index: usize, curve: &mut Curve, settings: &PrepareSettings) -> Vec<Finding> {
-    let label = curve.label();
-    let mut kinds = Vec::new();
-    let rate = curve
-        .measured_rate()
-        .filter(|_| settings.runs(Step::Rate) && !curve.signals.at_nominal_rate);
-    if let Some(rate) = rate.filter(|rate| (rate / curve.rate).ln().abs() > OTHER_RATE.ln()) {
-        curve.rate = significant(rate, 2);
-        kinds.push(FindingKind::RateOffNominal);
+/// Refuses a test that ran nowhere near its label: one of label and record is wrong.
+fn require_near_label(curve: &Curve, history: &History) -> Result<()> {
+    if let Some(rate) = curve.measured_rate().filter(|_| history.ln_rate.is_some()) {
+        require!(
+            (rate / curve.rate).ln().abs() < OTHER_RATE.ln(),
+            "the test at {} ran at {} /s by its record; correct its label in a manifest, or give \
+             --skip rate if the record is wrong",
+            curve.label(),
+            significant(rate, 2)
+        );
     }
-    let start = curve
-        .starting_temperature()
-        .filter(|_| settings.runs(Step::Heating) && !curve.corrections.heating);
-    if let Some(start) = start.filter(|start| (start - curve.temperature).abs() > OTHER_TEMPERATURE)
-    {
-        curve.temperature = (start / 5.0).round() * 5.0;
-        kinds.push(FindingKind::TemperatureOffNominal);
+    if let Some((_, TemperatureSource::Thermocouple)) = history.temperature {
+        let Interval { min, max } = Interval::around(curve.signals.temperatures.iter().copied());
+        let warming = curve.work().last().map_or(0.0, |work| work / LEAST_HEAT_CAPACITY);
+        require!(
+            (curve.temperature - min).max(max - warming - curve.temperature) < OTHER_TEMPERATURE,
+            "the test at {} runs from {min:.0} to {max:.0} C by its record; correct its label in \
+             a manifest, leave it out with --exclude, or give --thermocouple none if the record \
+             is wrong",
+            curve.label()
+        );
     }
-    let message = || {
-        format!(
-            "it is labelled {label}, but its record shows these conditions, and it is fitted at \
-             them. If the record is wrong, give --skip rate or --thermocouple none"
-        )
-    };
-    kinds.into_iter().map(|kind| Finding::new(kind, index, curve, message())).collect()
+    Ok(())
 }
 
 /// What is known of a test's true conditions, where they are not yet the nominal ones.
@@ -252,6 +257,10 @@ pub fn correct(
 ) -> Result<Outcome> {
     let mut histories: Vec<History> =
         curves.par_iter().map(|curve| History::of(curve, settings)).collect();
+    curves
+        .iter()
+        .zip(&histories)
+        .try_for_each(|(curve, history)| require_near_label(curve, history))?;
     let finding = |(index, (curve, history)): (usize, (&Curve, &History))| {
         let remedy = match settings.thermal {
             Some(_) => "its heating is worked out from the heat capacity",

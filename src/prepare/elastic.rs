@@ -2,75 +2,20 @@
 
 use std::f64::consts::PI;
 
-use rayon::prelude::*;
-
-use super::PrepareSettings;
-use super::settings::USUAL_YIELD_OFFSET;
-use crate::curves::{Curve, PLANE_STRAIN, Point, Stage, TestType};
+use super::loading_line::{Line, nominal};
+use super::{Elastic, PrepareSettings, TestRecord};
+use crate::curves::{Curve, EARLIEST_START, PLANE_STRAIN, Point, Stage, TestType};
 use crate::error::require;
-use crate::numeric::{mean, quantile};
+use crate::numeric::significant;
 use crate::{Error, Result};
 
-/// The flow level is the greatest stress within this strain of the load coming on.
-const EARLY_STRAIN: f64 = 0.1;
-/// The loading line is the steepest through a band this wide, as a share of that level. The
-/// band's foot moves up to the second share, in steps of the third.
-const BAND: f64 = 0.25;
-const HIGHEST_FOOT: f64 = 0.55;
-const FOOT_STEP: f64 = 0.05;
-/// A few readings can be steep by chance. If their line puts yield under this share of the level,
-/// a band that wide is used, unless it is so many times flatter that yield must lie within it.
-const WIDE_BAND: f64 = 0.5;
-const FLATTER: f64 = 6.0;
-/// Up to this share of the level, the first stress may be a preload.
-const PRELOAD: f64 = 0.15;
-/// d ln stress / d ln strain is 1 on a line from the origin and more after a toe; hardening has less.
-/// A machine's record needs only the second figure.
-const LEAST_EXPONENT: [f64; 2] = [0.75, 0.6];
-/// No machine is so soft that the level takes more strain than this.
-const MOST_ELASTIC_STRAIN: f64 = 0.08;
-/// MPa.
-const STIFFEST: f64 = 1e7;
-/// Where nobody said that the strain is total, a line needs this many readings.
-const LEAST_READINGS: usize = 3;
-/// Among plastic curves it needs this many, and this much elastic strain.
-const CERTAIN_READINGS: usize = 8;
-const CERTAIN_STRAIN: f64 = 0.003;
-
-/// strain = toe + stress / modulus.
-#[derive(Clone, Copy, Debug)]
-pub struct Line {
-    pub toe: f64,
-    /// MPa.
-    pub modulus: f64,
-}
-
-/// The start of a test, up to its flow level.
-struct Loading {
-    points: Vec<Point>,
-    level: f64,
-    is_record: bool,
-}
-
-/// A line, and how sure it is.
-#[derive(Clone, Copy)]
-struct Sighting {
-    line: Line,
-    readings: usize,
-    centre: Point,
-    /// Whether its upper half is at least half as steep as the whole.
-    is_straight: bool,
-}
-
-/// The stroke per height, and the force per original area, that a true reading stands for.
-fn nominal(test_type: TestType, Point { strain, stress }: Point) -> Point {
-    match test_type {
-        TestType::Cylinder => Point { strain: -(-strain).exp_m1(), stress: stress * strain.exp() },
-        TestType::Tension => Point { strain: strain.exp_m1(), stress: stress * (-strain).exp() },
-        TestType::PlaneStrain => Point { strain: -(-PLANE_STRAIN * strain).exp_m1(), stress },
-        TestType::Torsion => Point { strain, stress },
-    }
-}
+/// A final height is measured within this share of itself.
+const HEIGHT_TOLERANCE: f64 = 0.03;
+/// A loading line alone changes no stress by more than this factor.
+const MOST_CORRECTION: f64 = 1.25;
+/// Between two readings, elastic loading has a d ln stress / d ln strain above this, and a slope
+/// above this, in MPa. No hardening has both.
+const ELASTIC_STEP: [f64; 2] = [0.5, 5e3];
 
 /// The true reading once `spring`, a nominal strain for a nominal stress, is taken from the stroke.
 fn without_spring(test_type: TestType, point: Point, spring: impl Fn(f64) -> f64) -> Point {
@@ -119,147 +64,91 @@ pub fn remove_compliance(curve: &mut Curve, compliance: f64) -> Result<()> {
     Ok(())
 }
 
-impl Loading {
-    fn of(curve: &Curve) -> Option<Self> {
-        let points = &curve.points;
-        let (usual, last) = (points.get(points.len() / 2)?.stress, points.last()?.strain);
-        let peak = points.iter().map(|point| point.stress).fold(usual, f64::max);
-        let contact = points.iter().find(|point| point.stress > 0.2 * peak)?.strain;
-        let early = contact + EARLY_STRAIN.min((last - contact) / 2.0);
-        let count = points.iter().position(|point| point.strain > early).unwrap_or(points.len());
-        // A spring is linear in force and stroke.
-        let as_loaded = |&point: &Point| {
-            if curve.stage == Stage::Stroke { nominal(curve.test_type, point) } else { point }
-        };
-        let points: Vec<Point> = points[..count].iter().map(as_loaded).collect();
-        let is_record = curve.stage.is_record();
-        Some(Self {
-            is_record,
-            level: points.iter().map(|point| point.stress).reduce(f64::max)?,
-            points,
-        })
-    }
-
-    /// The line through the last passage of a band of stress.
-    fn through(&self, foot: f64, width: f64) -> Option<Sighting> {
-        let top =
-            self.points.iter().position(|point| point.stress >= (foot + width) * self.level)?;
-        let below = self.points[..top].iter().rposition(|point| point.stress < foot * self.level);
-        let inside = &self.points[below.map_or(0, |i| i + 1)..top];
-        let band = if inside.len() >= LEAST_READINGS {
-            inside
-        } else {
-            &self.points[below.unwrap_or(0)..=top]
-        };
-        let centre = Point {
-            strain: mean(band.iter().map(|p| p.strain)),
-            stress: mean(band.iter().map(|p| p.stress)),
-        };
-        let moment = |of: &dyn Fn(&Point) -> f64| {
-            band.iter().map(|p| of(p) * (p.stress - centre.stress)).sum::<f64>()
-        };
-        let give = moment(&|p| p.strain - centre.strain) / moment(&|p| p.stress - centre.stress);
-        // A line is upright if the spring has been taken out already; a few readings are so by chance.
-        let give = if band.len() >= CERTAIN_READINGS { give.max(1.0 / STIFFEST) } else { give };
-        let (first, middle, last) = (band[0], band[(band.len() - 1) / 2], band[band.len() - 1]);
-        let is_straight = last.strain - middle.strain <= 2.0 * give * (last.stress - middle.stress);
-        let line = Line {
-            toe: centre.strain - give * centre.stress,
-            modulus: 1.0 / give.max(1.0 / STIFFEST),
-        };
-        let is_rising = give > 0.0 && last.stress - first.stress > width / 2.0 * self.level;
-        is_rising.then_some(Sighting { line, readings: band.len(), centre, is_straight })
-    }
-
-    fn steepest(&self, width: f64) -> Option<Sighting> {
-        let steps = ((HIGHEST_FOOT + BAND - width) / FOOT_STEP).round() as usize;
-        let lines = (1..=steps).filter_map(|step| self.through(step as f64 * FOOT_STEP, width));
-        lines.max_by(|a, b| a.line.modulus.total_cmp(&b.line.modulus))
-    }
-
-    /// The loading line, if the curve begins with one.
-    fn line(&self) -> Option<Sighting> {
-        let narrow = self.steepest(BAND)?;
-        let Line { toe, modulus } = narrow.line;
-        let halfway = self.points.iter().find(|point| point.stress >= WIDE_BAND * self.level)?;
-        let yields_early = halfway.strain - toe - halfway.stress / modulus > USUAL_YIELD_OFFSET;
-        let wide = self.steepest(WIDE_BAND).filter(|wide| {
-            narrow.readings < CERTAIN_READINGS
-                && yields_early
-                && FLATTER * wide.line.modulus > modulus
-        });
-        let steepest = wide.unwrap_or(narrow);
-        let Sighting { line, centre, readings, is_straight } = steepest;
-        let first = self.points[0].stress;
-        let exponent =
-            line.modulus * centre.strain / (centre.stress - first.min(PRELOAD * self.level));
-        let is_loading = match self.is_record {
-            true => exponent > LEAST_EXPONENT[1] || line.modulus >= STIFFEST / 2.0,
-            false => {
-                exponent > LEAST_EXPONENT[0]
-                    && readings >= LEAST_READINGS
-                    && (is_straight || exponent > 2.0 * LEAST_EXPONENT[0])
-            }
-        };
-        let is_elastic = is_loading
-            && first < 0.5 * self.level
-            && self.level / line.modulus < MOST_ELASTIC_STRAIN;
-        is_elastic.then_some(steepest)
-    }
-
-    /// The line of this slope that the curve starts on. One that starts in full flow shows no toe.
-    fn line_of_slope(&self, modulus: f64, own: Option<Sighting>) -> Line {
-        let first = self.points[0];
-        let toe = match own {
-            Some(Sighting { centre, .. }) => centre.strain - centre.stress / modulus,
-            None => (first.strain - first.stress / modulus).min(0.0),
-        };
-        Line { toe, modulus }
-    }
+/// Drops the first readings where they are elastic, but too few to show a line. Says how many went.
+pub fn drop_sparse_loading(curve: &mut Curve) -> usize {
+    let is_elastic = |pair: &&[Point]| {
+        let (gain, travel) = (pair[1].stress / pair[0].stress, pair[1].strain / pair[0].strain);
+        gain > travel.powf(ELASTIC_STEP[0])
+            && pair[1].stress - pair[0].stress > ELASTIC_STEP[1] * (pair[1].strain - pair[0].strain)
+    };
+    let steps = curve.points.windows(2).take_while(is_elastic).count();
+    // No fit looks before its earliest start.
+    let count = if curve.points[steps].strain > EARLIEST_START { steps } else { 0 };
+    curve.retain(|i| i >= count);
+    count
 }
 
-/// The loading line of each curve whose strain is total. Where nobody said whether it is, the set
-/// decides: one curve's first readings are too easily misread.
-pub fn loading_lines(curves: &[Curve], settings: &PrepareSettings) -> Vec<Option<Line>> {
-    let may_be_total = |curve: &&Curve| !matches!(curve.stage, Stage::Plastic | Stage::Finished);
-    let loadings: Vec<Option<Loading>> = curves
-        .par_iter()
-        .map(|curve| Some(curve).filter(may_be_total).and_then(Loading::of))
-        .collect();
-    let sightings: Vec<Option<Sighting>> =
-        loadings.par_iter().map(|loading| loading.as_ref()?.line()).collect();
-    let moduli: Vec<f64> = sightings.iter().flatten().map(|seen| seen.line.modulus).collect();
-    let usual =
-        (2 * moduli.len() > loadings.iter().flatten().count()).then(|| quantile(moduli, 0.5));
-    let line = |((curve, loading), own): ((&Curve, &Option<Loading>), Option<Sighting>)| {
-        let loading = loading.as_ref()?;
-        match (settings.modulus, own) {
-            (Some(given), _) => Some(loading.line_of_slope(1e3 * given, own)),
-            (None, Some(Sighting { line, readings, .. })) => {
-                let is_certain =
-                    readings >= CERTAIN_READINGS && loading.level / line.modulus > CERTAIN_STRAIN;
-                (curve.stage != Stage::Unstated || usual.is_some() || is_certain).then_some(line)
-            }
-            (None, None) => usual
-                .filter(|_| loading.points[0].stress < 0.75 * loading.level)
-                .map(|usual| loading.line_of_slope(usual, None)),
-        }
-    };
-    curves.iter().zip(&loadings).zip(sightings).map(line).collect()
+/// The share of the loading line's spring that the final height shows above the load `knee`, if it
+/// shows any. A machine stiffens once it has seated. `raw` is the whole hit.
+fn share_from_final_height(
+    curve: &Curve,
+    raw: &[Point],
+    line: Line,
+    knee: f64,
+) -> Result<Option<f64>> {
+    let heights = curve.specimen.height.zip(curve.specimen.final_height);
+    let furthest = raw.iter().max_by(|a, b| a.strain.total_cmp(&b.strain));
+    let Some(((height, measured), &last)) = heights.zip(furthest) else { return Ok(None) };
+    let Point { strain, stress } = nominal(curve.test_type, last);
+    let by_line = height * (1.0 - strain + line.toe + stress / line.modulus);
+    if (by_line / measured - 1.0).abs() < HEIGHT_TOLERANCE {
+        return Ok(Some(1.0));
+    }
+    let above_knee = height * (stress - knee).max(0.0) / line.modulus;
+    let share = 1.0 + (measured - by_line) / above_knee;
+    // A specimen that ends lower than any spring allows was pressed on after its record.
+    require!(
+        share < 2.0 || measured < (1.0 + 3.0 * HEIGHT_TOLERANCE) * by_line,
+        "by its stroke the test at {} ends {} mm high, but its final height is {measured} mm; \
+         correct its heights, or give --compliance",
+        curve.label(),
+        significant(by_line, 3)
+    );
+    Ok((by_line - above_knee < (1.0 + HEIGHT_TOLERANCE) * measured && share < 2.0)
+        .then_some(share.max(0.0)))
 }
 
-/// Makes the strain plastic and starts the curve at `offset`. Returns the stress there, or leaves
-/// the curve alone if it never gets that far.
-pub fn remove(curve: &mut Curve, line: Line, offset: f64) -> Option<f64> {
-    let spring = |stress: f64| line.toe + stress / line.modulus;
-    let plastic = |&point: &Point| match curve.stage {
-        Stage::Stroke => without_spring(curve.test_type, point, spring),
-        _ => Point { strain: point.strain - spring(point.stress), ..point },
+/// Makes the strain plastic and starts the curve at yield. One that never gets so far is left alone.
+pub fn remove(
+    curve: &mut Curve,
+    raw: &[Point],
+    line: Line,
+    settings: &PrepareSettings,
+    done: &mut TestRecord,
+) -> Result<()> {
+    let (is_stroke, offset) = (curve.stage == Stage::Stroke, settings.yield_strain());
+    let plastic = |knee: f64, share: f64| -> Vec<Point> {
+        let spring = |stress: f64| {
+            line.toe + (stress - (1.0 - share) * (stress - knee).max(0.0)) / line.modulus
+        };
+        let plastic = |&point: &Point| match is_stroke {
+            true => without_spring(curve.test_type, point, spring),
+            false => Point { strain: point.strain - spring(point.stress), ..point },
+        };
+        curve.points.iter().map(plastic).collect()
     };
-    let mut points: Vec<Point> = curve.points.iter().map(plastic).collect();
+    let mut points = plastic(0.0, 1.0);
     let last_elastic = points.iter().rposition(|point| point.strain < offset);
+    let first_plastic = last_elastic.map_or(0, |i| i + 1);
+    let Some(&yielded) = curve.points.get(first_plastic) else { return Ok(()) };
+    if is_stroke && settings.compliance.is_none() && settings.modulus.is_none() {
+        let knee = nominal(curve.test_type, yielded).stress;
+        let share = share_from_final_height(curve, raw, line, knee)?;
+        if let Some(share) = share.filter(|&share| share != 1.0) {
+            (points, done.to_final_height) = (plastic(knee, share), true);
+        }
+        let factor = points[points.len() - 1].stress / curve.points[points.len() - 1].stress;
+        require!(
+            factor < MOST_CORRECTION || share.is_some(),
+            "the loading slope of the test at {}, {} GPa, would make its last stress {factor:.2} \
+             times as high, and a machine may stiffen under load; give its --compliance, the \
+             final_height_mm in a manifest, or --modulus {1} to accept the slope",
+            curve.label(),
+            significant(line.modulus / 1e3, 3)
+        );
+    }
     if let Some(i) = last_elastic {
-        let (before, after) = (points[i], *points.get(i + 1)?);
+        let (before, after) = (points[i], points[i + 1]);
         let share = (offset - before.strain) / (after.strain - before.strain);
         // Sparse readings cut the corner at yield, which the flow curve continued backwards does not.
         let chord = before.stress + share * (after.stress - before.stress);
@@ -273,5 +162,7 @@ pub fn remove(curve: &mut Curve, line: Line, offset: f64) -> Option<f64> {
     }
     curve.points = points;
     curve.retain(|i| i >= last_elastic.unwrap_or(0));
-    Some(curve.points[0].stress)
+    let yield_stress = curve.points[0].stress;
+    done.elastic = Some(Elastic { toe: line.toe, modulus: line.modulus / 1e3, yield_stress });
+    Ok(())
 }

@@ -21,12 +21,13 @@ const HIGH_HEAT_CAPACITY: f64 = 7.0;
 const MOST_HEAT_CAPACITY: f64 = 12.0;
 /// Less work than this, in MPa, warms a specimen by too little to judge.
 const LEAST_WORK: f64 = 25.0;
-/// A thermocouple that moves in fewer steps than this, of this many degrees, is read too seldom.
+/// A thermocouple that moves in fewer steps than this, or only in steps of more degrees than this,
+/// is too coarse.
 const LEAST_UPDATES: usize = 5;
 const COARSE_STEP: f64 = 3.0;
 /// A thermocouple has come off if it leaps by this many degrees more than the work allows between
-/// two readings, or strays by the second figure more in the whole hit.
-const LOOSE: [f64; 2] = [40.0, 100.0];
+/// two readings.
+const LEAP: f64 = 40.0;
 
 /// The rise of the mean temperature against strain, in K:
 ///
@@ -72,12 +73,10 @@ pub fn distrust(curve: &Curve) -> Option<String> {
     let (whole, count) = (work[work.len() - 1] - work[0], work.len());
     let leaps = |i: usize| {
         (temperatures[i] - temperatures[i - 1]).abs()
-            > LOOSE[0] + (work[i] - work[i - 1]).abs() / LEAST_HEAT_CAPACITY
+            > LEAP + (work[i] - work[i - 1]).abs() / LEAST_HEAT_CAPACITY
     };
     let Interval { min, max } = Interval::around(temperatures.iter().copied());
-    if (1..count).any(leaps)
-        || (start - min).max(max - start - whole / LEAST_HEAT_CAPACITY) > LOOSE[1]
-    {
+    if (1..count).any(leaps) {
         return Some(format!(
             "runs from {min:.0} to {max:.0} C as no specimen can, and may have come off"
         ));
@@ -88,6 +87,13 @@ pub fn distrust(curve: &Curve) -> Option<String> {
         && steps().any(|step| step > COARSE_STEP)
     {
         return Some(format!("is too slow: it gives only {} readings in {hit}", updates + 1));
+    }
+    let finest = steps().fold(f64::INFINITY, f64::min);
+    if finest > COARSE_STEP && 2 * updates < temperatures.len() {
+        return Some(format!(
+            "is too coarse: it moves in steps of {} degrees",
+            significant(finest, 2)
+        ));
     }
     if duration > ADIABATIC_HIT || whole < LEAST_WORK {
         return None;

@@ -8,6 +8,7 @@ mod elastic;
 mod friction;
 mod friction_table;
 mod heating;
+mod loading_line;
 mod record;
 mod remarks;
 mod sensitivity;
@@ -69,17 +70,15 @@ pub fn prepare_assuming(
 
     let mut lacks_sensitivity = false;
     if !settings.as_is {
-        let lines = elastic::loading_lines(curves, settings);
+        let lines = loading_line::find(curves, settings);
         let outcomes: Vec<Result<()>> = curves
             .par_iter_mut()
             .zip(&mut tests)
             .zip(lines)
-            .map(|((curve, done), line)| finish(curve, line, settings, done))
+            .zip(&raw)
+            .map(|(((curve, done), line), raw)| finish(curve, raw, line, settings, done))
             .collect();
         outcomes.into_iter().collect::<Result<()>>()?;
-        for (index, curve) in curves.iter_mut().enumerate() {
-            findings.extend(conditions::relabel(index, curve, settings));
-        }
         let outcome = conditions::correct(curves, &mut tests, settings, assumptions)?;
         findings.extend(outcome.findings);
         lacks_sensitivity = outcome.lacks_sensitivity;
@@ -120,21 +119,19 @@ pub fn prepare_assuming(
     Ok((data, preparation))
 }
 
-/// The steps that need no other curve.
+/// The steps that need no other curve. `raw` are its readings with their tail.
 fn finish(
     curve: &mut Curve,
-    line: Option<elastic::Line>,
+    raw: &[Point],
+    line: Option<loading_line::Line>,
     settings: &PrepareSettings,
     done: &mut TestRecord,
 ) -> Result<()> {
     if curve.stage != Stage::Finished && !curve.points.is_empty() {
-        if let Some(line) = line.filter(|_| settings.runs(Step::Elastic)) {
-            let yield_stress = elastic::remove(curve, line, settings.yield_strain());
-            done.elastic = yield_stress.map(|yield_stress| Elastic {
-                toe: line.toe,
-                modulus: line.modulus / 1e3,
-                yield_stress,
-            });
+        match line {
+            _ if !settings.runs(Step::Elastic) || curve.stage == Stage::Plastic => {}
+            Some(line) => elastic::remove(curve, raw, line, settings, done)?,
+            None => done.elastic_readings = elastic::drop_sparse_loading(curve),
         }
         if settings.runs(Step::Smoothing) {
             let is_raw = done.elastic.is_some() || curve.stage.is_record();

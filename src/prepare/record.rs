@@ -54,6 +54,10 @@ pub struct TestRecord {
     pub compliance: bool,
     /// `None` if its strain was plastic already.
     pub elastic: Option<Elastic>,
+    /// Whether the machine's spring above yield was taken from the final height.
+    pub to_final_height: bool,
+    /// Readings of elastic loading that were dropped, being too few for a line.
+    pub elastic_readings: usize,
     /// The standard deviation of the noise that was smoothed, as a share of the stress.
     pub noise: Option<f64>,
     /// The period in strain of the ringing that was smoothed.

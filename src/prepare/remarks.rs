@@ -1,6 +1,6 @@
 //! Puts into words what was done to the tests, and what was not.
 
-use super::conditions::thermocouple_names;
+use super::conditions::{has_coarse_clock, thermocouple_names};
 use super::record::{Correction, Remark, TemperatureSource, TestRecord};
 use super::{PrepareSettings, Step, Thermal, friction, heating};
 use crate::curves::{Curve, TestType};
@@ -94,6 +94,22 @@ pub fn applied(
             settings.yield_strain()
         )
     });
+    remarks.add(
+        Step::Elastic,
+        |(_, done)| done.to_final_height,
+        |_, count| {
+            format!("the machine's spring above yield taken from the final height, in {count}")
+        },
+    );
+    remarks.add(
+        Step::Elastic,
+        |(_, done)| done.elastic_readings > 0,
+        |tests, count| {
+            let readings =
+                counted(tests.iter().map(|test| test.1.elastic_readings).sum(), "reading");
+            format!("{readings} of elastic loading left out of {count} (--skip elastic keeps them)")
+        },
+    );
     remarks.add(
         Step::Smoothing,
         |(_, done)| done.noise.is_some(),
@@ -244,6 +260,11 @@ pub fn not_applied(
         Step::Heating,
         |(curve, _)| !curve.corrections.heating,
         |tests, count| heating_estimate(tests, count, curves, settings.thermal, remedy),
+    );
+    remarks.add(
+        Step::Rate,
+        |(curve, _)| has_coarse_clock(curve) && curve.signals.rates.is_empty(),
+        |_, count| format!("the rate, in {count}: the clock is too coarse to show it"),
     );
     let strays = |curve: &Curve| {
         !curve.signals.at_nominal_rate && curve.signals.rates.iter().any(|&rate| rate != curve.rate)

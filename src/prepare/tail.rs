@@ -12,6 +12,29 @@ const STEEPEST_SOFTENING: [f64; 2] = [1.0, 0.5];
 const LEAST_FALL: f64 = 0.03;
 const OVER_SCATTER: f64 = 5.0;
 
+/// An unloading may be longer: it starts where ln stress falls with strain by the first figure, and
+/// falls by the second on average, as no flow does. It loses at least the third.
+const UNLOADING: [f64; 3] = [2.5, 5.0, 0.2];
+
+/// Against this slope, a curve climbs while it flows and falls in its tail. The lesser of two
+/// readings is not fooled by a spike.
+fn knee(points: &[Point], from: usize, steepest: f64) -> Option<usize> {
+    let height =
+        |i: usize| points[i].stress.min(points[i - 1].stress).ln() + steepest * points[i].strain;
+    let heights =
+        (from.max(1)..points.len()).map(|i| (i, height(i))).filter(|pair| !pair.1.is_nan());
+    heights.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(knee, _)| knee)
+}
+
+/// The last reading before an unloading in the second half of the strain, if there is one.
+fn last_loaded(points: &[Point]) -> Option<usize> {
+    let (first, last) = (points.first()?, points.last()?);
+    let half = points.iter().position(|point| point.strain > first.strain.midpoint(last.strain))?;
+    let knee = knee(points, half, UNLOADING[0]).filter(|&knee| knee > half)?;
+    let fall = (points[knee].stress / last.stress).ln();
+    (fall > UNLOADING[2].max(UNLOADING[1] * (last.strain - points[knee].strain))).then_some(knee)
+}
+
 /// The last reading of steady flow, if a tail follows it.
 fn last_flowing(points: &[Point], is_record: bool) -> Option<usize> {
     let (first, last) = (points.first()?, points.last()?);
@@ -35,12 +58,7 @@ fn last_flowing(points: &[Point], is_record: bool) -> Option<usize> {
         |point: &Point| (point.stress / b[1] - 1.0 - trend * (point.strain - b[0])).abs();
     let scatter = mean(points[middle..late].iter().map(off_trend));
 
-    // Against that slope, the curve climbs while it flows and falls in its tail. The lesser of two
-    // readings is not fooled by a spike.
-    let height =
-        |i: usize| points[i].stress.min(points[i - 1].stress).ln() + steepest * points[i].strain;
-    let (knee, _) =
-        (late..points.len()).map(|i| (i, height(i))).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let knee = knee(points, late, steepest)?;
     let fall = (points[knee].stress / last.stress).ln();
     let is_steep = fall > 2.0 * steepest * (last.strain - points[knee].strain);
     (is_steep && fall > LEAST_FALL.max(OVER_SCATTER * scatter)).then_some(knee)
@@ -49,6 +67,7 @@ fn last_flowing(points: &[Point], is_record: bool) -> Option<usize> {
 /// Says how many readings went.
 pub fn cut(curve: &mut Curve) -> usize {
     let (count, loading) = (curve.points.len(), curve.loading());
+    let loading = last_loaded(loading).map_or(loading, |knee| &loading[..=knee]);
     let end = last_flowing(loading, curve.stage.is_record()).map_or(loading.len(), |knee| knee + 1);
     curve.retain(|i| i < end);
     count - end

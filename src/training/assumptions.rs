@@ -13,6 +13,8 @@ use crate::numeric::{mean, significant};
 /// specimens do, so they count as one.
 const SAME_RATE: f64 = 1.5;
 const SAME_TEMPERATURE: f64 = 9.0;
+/// Closer rates still count as several if the tests show m within this share of itself.
+const SHOWN_WITHIN: f64 = 0.2;
 /// Above this squared correlation of ln rate with 1/T, their effects cannot be told apart.
 const CONFOUNDED: f64 = 0.98;
 
@@ -30,21 +32,28 @@ impl Assumptions {
     pub fn check(&self, curves: &[SmoothCurve]) -> Result<()> {
         let rates = Interval::around(curves.iter().map(|curve| curve.rate));
         let temperatures = Interval::around(curves.iter().map(|curve| curve.temperature));
-        let (one_rate, one_temperature) =
-            (rates.max < SAME_RATE * rates.min, temperatures.width() <= SAME_TEMPERATURE);
+        let is_shown = || self.rate_sensitivity.is_none() && shows_rate_sensitivity(curves);
+        let one_rate = rates.max < SAME_RATE * rates.min && !is_shown();
+        let one_temperature = temperatures.width() <= SAME_TEMPERATURE;
+        let at = |what: &str, values: Interval, unit: &str| match [values.min, values.max]
+            .map(|x| significant(x, 5))
+        {
+            [min, max] if min == max => format!("all tests are at one {what} ({min} {unit})"),
+            [min, max] => format!("the tests' {what}s lie close together ({min} to {max} {unit})"),
+        };
         let mut missing = Vec::new();
         if one_rate && self.rate_sensitivity.is_none() {
             missing.push(format!(
-                "all tests are at one rate ({} /s), so they cannot show how stress depends on rate; \
-                 give --rate-sensitivity M (0.1 to 0.3 in hot working) or --rate-sensitivity constant",
-                significant(rates.min, 5)
+                "{}, so they cannot show how stress depends on rate; give --rate-sensitivity M \
+                 (0.1 to 0.3 in hot working) or --rate-sensitivity constant",
+                at("rate", rates, "/s")
             ));
         }
         if one_temperature && self.activation_energy.is_none() {
             missing.push(format!(
-                "all tests are at one temperature ({} C), so they cannot show how stress depends on \
+                "{}, so they cannot show how stress depends on \
                  temperature; give --activation-energy Q (kJ/mol) or --activation-energy constant",
-                significant(temperatures.min, 5)
+                at("temperature", temperatures, "C")
             ));
         }
         require!(missing.is_empty(), "{}", missing.join("; and "));
@@ -81,6 +90,21 @@ impl Assumptions {
         );
         Ok(())
     }
+}
+
+/// Whether neighbouring rates agree on a rate sensitivity, beyond the scatter of their specimens.
+fn shows_rate_sensitivity(curves: &[SmoothCurve]) -> bool {
+    let mut sorted: Vec<&SmoothCurve> = curves.iter().collect();
+    sorted.sort_by(|a, b| a.temperature.total_cmp(&b.temperature).then(a.rate.total_cmp(&b.rate)));
+    let steps = sorted
+        .windows(2)
+        .filter(|pair| pair[0].temperature == pair[1].temperature && pair[0].rate < pair[1].rate);
+    let slopes: Vec<f64> = steps
+        .filter_map(|pair| Some(pair[1].above(pair[0])? / (pair[1].rate / pair[0].rate).ln()))
+        .collect();
+    let (usual, count) = (mean(slopes.iter().copied()), slopes.len() as f64);
+    let variance = slopes.iter().map(|slope| (slope - usual).powi(2)).sum::<f64>() / (count - 1.0);
+    slopes.len() >= 4 && usual < 1.0 && (variance / count).sqrt() < SHOWN_WITHIN * usual
 }
 
 /// Whether the conditions lie on one line, so that no fit could separate rate from temperature.

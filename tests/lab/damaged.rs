@@ -90,17 +90,17 @@ static TABLES: LazyLock<Vec<String>> = LazyLock::new(|| {
         lines(cycle(1000.0, 1.0), |r| format!("{:.3};{:.3};{:.0}", r.time, r.stroke, r.force));
     vec![
         format!(
-            "test,T (C),rate,strain,stress\n{}",
+            "test,T (C),rate,strain,stress_MPa\n{}",
             long(|t, r, e, s| format!("a{t},{t},{r},{e},{s:.1}"))
         ),
         format!(
             "{}\n{}\n{}",
             across(|t, r| format!("{t}C {r}/s,")),
-            across(|_, _| "strain,stress".into()),
+            across(|_, _| "strain,stress_MPa".into()),
             pairs()
         ),
-        format!("strain,rate,900,1000\n{}", handbook_rows()),
-        "T (C),rate,0.1,0.2,0.3\n900,1,100,110,120\n950,1,90,95,97\n1000,1,70,75,77\n".to_owned(),
+        format!("Stress in MPa\nstrain,rate,900 C,1000 C\n{}", handbook_rows()),
+        "Stress in MPa\nT (C),rate,0.1,0.2,0.3\n900,1,100,110,120\n950,1,90,95,97\n1000,1,70,75,77\n".to_owned(),
         MATRIX.map(|(t, r)| format!("T = {t} C, {r}/s\n{}", flow_file(t, r, 1.0))).concat(),
         format!(
             "Temperature;1000;C\nDiameter: 10 mm\nHeight: 15 mm\nTime;Stroke;Force\ns;mm;N\n\
@@ -116,7 +116,7 @@ const KEYWORDS: &str = "UNIT 1\nMTNAME 1\nSteel\nFSTRES 1 2\n3 2 2\n0.1 0.3 0.5\
 const MANIFESTS: [(&str, &str); 2] = [
     (
         "tests.toml",
-        "material = 'C45'\nrate = 1\ncolumns = ['strain', 'stress']\n[[test]]\nname = 'a*'\n\
+        "material = 'C45'\nrate = 1\ncolumns = ['strain', 'stress_MPa']\n[[test]]\nname = 'a*'\n\
          temperature_C = 900\nheight = '15 mm'\n",
     ),
     (
@@ -140,7 +140,7 @@ fn check(outcome: flowstress::Result<Dataset>) -> Result<(), TestCaseError> {
             curve
                 .points
                 .iter()
-                .all(|point| point.strain.abs() <= 15.0 && point.stress.abs() <= 1e4),
+                .all(|point| point.strain.abs() <= 200.0 && point.stress.abs() <= 1e4),
             "{curve:?}"
         );
         let signals = &curve.signals;

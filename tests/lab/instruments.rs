@@ -357,16 +357,32 @@ fn only_the_first_of_two_hits_is_read() {
     });
     let data = read("1000C.csv", format!("Time (s),Strain,Stress (MPa)\n{body}"));
     assert_known(&data.curves, &HOT);
-    assert_noted(&data, "more deformation follows");
+    assert_noted(&data, "the flow curve ends at");
 }
 
 #[test]
 fn a_force_without_a_unit_or_a_stroke_past_the_height_is_refused() {
     let body = rows(|r| format!("{},{}", r.force, r.stroke));
-    refused("1000C_1s-1.csv", format!("Force,Stroke (mm)\n{body}"), &["`Force` has no unit"]);
+    refused("1000C_1s-1.csv", format!("Force,Stroke (mm)\n{body}"), &["the unit of `Force`"]);
     let text = format!("Force (N),Stroke (mm)\n{body}");
     assert_refusal(
         read_with(&[("1000C_1s-1.csv", text.as_bytes())], &sized(&[10.0, 5.0])),
         &["leaves nothing"],
     );
+}
+
+#[test]
+fn instron_channel_names_are_read_and_a_list_of_columns_may_stop_short() {
+    let header = "\"Total Time (s)\",\"Step\",\"Position(8800 (0,1):Position) (mm)\",\
+         \"Load(Frame:Load) (kN)\",\"Command(Waveform) (%)\",\n";
+    let body = rows(|r| format!("{},1,{},{},7,", r.time, -r.stroke, -r.force / 1e3));
+    let columns = ["time_s", "-", "stroke_mm", "force_kN"].map(String::from).into();
+    let (plain, short) = (sized(&[10.0, 15.0]), ReadSettings { columns, ..sized(&[10.0, 15.0]) });
+    let with = |header: &str, settings| {
+        read_with(&[("1000C.csv", (header.to_owned() + &body).as_bytes())], settings)
+    };
+    for data in [with(header, &plain), with(header, &short), with("a,b,c,d,e\n", &short)] {
+        assert_known(&data.unwrap().curves, &HOT);
+    }
+    assert_refusal(with("", &short), &["--columns names 4 columns, but the row has 5"]);
 }

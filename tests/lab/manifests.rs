@@ -82,7 +82,7 @@ fn a_labs_index_sheet_may_list_more_than_is_there_but_an_exclusion_may_not() {
         format!("run{index},UC,as cast,{t},{r},15,10,Jo")
     });
     let sheet = format!(
-        "Spring campaign\ntest_id,test type,material,temperature,rate,L_0,D_0,operator\n\
+        "Spring campaign\ntest_id,test type,material,temperature (C),rate,L_0,D_0,operator\n\
          {rows}run7,UC,rolled,900,1,15,10,Jo"
     );
     folder.write("data/index.xlsx", workbook(&[("Sheet1", sheet)]));
@@ -141,4 +141,19 @@ fn fitting_what_inspect_wrote_equals_fitting_the_folder() {
     folder.write("data/curves.csv", written);
     assert_eq!(stresses("data"), direct);
     folder.refuses("inspect data -o data/curves.csv", &["also an input"]);
+}
+
+#[test]
+fn an_index_may_name_a_file_with_a_folder_that_is_not_another() {
+    let file = flow_file(900.0, 1.0, 1.0);
+    let with = |name: &str, rows: &str| {
+        let index = format!("file,T_C,rate\n{rows}");
+        read_with(&[(name, file.as_bytes()), ("index.csv", index.as_bytes())], &Default::default())
+    };
+    for (name, rows) in
+        [("a.csv", "D:\\lab\\a.csv,900,1"), ("new/a.csv", "old/a.csv,950,1\n./new/a.csv,900,1")]
+    {
+        assert_known(&with(name, rows).unwrap().curves, &[(900.0, 1.0)]);
+    }
+    assert_refusal(with("a.csv", "old/a.csv,950,1\nnew/a.csv,900,1"), &["950 C", "900 C"]);
 }

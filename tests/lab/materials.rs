@@ -37,7 +37,7 @@ fn labelled(label: &str, factor: f64) -> String {
 #[test]
 fn labels_stop_the_reading_until_one_is_chosen() {
     let text = format!(
-        "Alloy,T (C),rate,strain,stress\n{}{}",
+        "Alloy,T (C),rate,strain,stress_MPa\n{}{}",
         labelled("Fe-1.5Mn", 1.0),
         labelled("Fe-15Mn", 1.03)
     );
@@ -87,7 +87,7 @@ fn series_without_a_shared_condition_are_told_apart_by_their_order() {
 #[test]
 fn repeats_in_one_table_that_split_in_two_are_materials_even_under_one_label() {
     let text = format!(
-        "Alloy,T (C),rate,strain,stress\n{}{}",
+        "Alloy,T (C),rate,strain,stress_MPa\n{}{}",
         labelled("steel", 1.0),
         labelled("steel", 1.4)
     );
@@ -138,4 +138,35 @@ fn wildcards_are_expanded_and_what_is_no_data_is_skipped_and_listed() {
     ["notes.txt: skipped", "photo.jpg: skipped", "steel.key: skipped"]
         .iter()
         .for_each(|note| assert_noted(&data, note));
+}
+
+#[test]
+fn an_unread_column_that_splits_the_stresses_is_named() {
+    let row = |size: u32, shift: f64, factor: f64| {
+        move |t, r: f64, e, s: f64| format!("{t},{},{e},{},{size}", shift * r, factor * s)
+    };
+    let header = "T (C),rate,strain,stress_MPa,grain size\n";
+    let in_blocks = |shift, factor| {
+        format!("{header}{}{}", long(row(80, 1.0, 1.0)), long(row(10, shift, factor)))
+    };
+    let in_turns = header.to_owned()
+        + &long(|t, r, e, s| {
+            row(80, 1.0, 1.0)(t, r, e, s) + "\n" + &row(10, 1.0, 1.13)(t, r, e, s)
+        });
+    for text in [in_blocks(1.0, 1.13), in_blocks(1.4, 1.3), in_turns] {
+        refused("a.csv", &text, &["`grain size=10` (4 tests)", "--material"]);
+        let chosen = read_with(&[("a.csv", text.as_bytes())], &choosing("grain size=80"));
+        assert_known(&chosen.unwrap().curves, &MATRIX);
+    }
+    assert_eq!(read("a.csv", in_blocks(1.0, 1.03)).curves.len(), 8);
+}
+
+#[test]
+fn a_copy_in_plastic_strain_counts_once() {
+    let plastic = flow_file(900.0, 1.0, 1.0);
+    let elastic = lines(1..6, |i| format!("{},{}", 2e-4 * f64::from(i), 20 * i));
+    let total = plastic.replace("MPa\n", &format!("MPa\n{elastic}"));
+    let plastic = format!("plastic {plastic}");
+    let files = [("900C_1s-1.csv", total.as_bytes()), ("900C_1s-1_p.csv", plastic.as_bytes())];
+    assert_known(&read_with(&files, &Default::default()).unwrap().curves, &[(900.0, 1.0)]);
 }

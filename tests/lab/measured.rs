@@ -3,7 +3,7 @@
 
 use flowstress::curves::{Curve, Dataset, SmoothCurve, TestType};
 use flowstress::lab::{self, ReadSettings};
-use flowstress::units::TemperatureUnit;
+use flowstress::units::{StressUnit, TemperatureUnit};
 
 use crate::invented::{assert_noted, assert_refusal};
 use crate::support::shared;
@@ -12,8 +12,19 @@ fn outcome(path: &str, settings: &ReadSettings) -> Option<flowstress::Result<Dat
     Some(lab::read(&[shared("data")?.join(path)], settings))
 }
 
+/// With C and MPa for the units that the files do not state.
+fn in_usual_units(path: &str, mut settings: ReadSettings) -> Option<flowstress::Result<Dataset>> {
+    if let Err(flowstress::Error::MissingUnits(missing)) = outcome(path, &settings)? {
+        let lacks = |option: &str| missing.iter().any(|unit| unit.option == option);
+        let celsius = lacks("--temperature-unit").then_some(TemperatureUnit::Celsius);
+        settings.temperature_unit = settings.temperature_unit.or(celsius);
+        settings.stress_unit = lacks("--stress-unit").then_some(StressUnit::MPa);
+    }
+    outcome(path, &settings)
+}
+
 fn read(path: &str) -> Option<Dataset> {
-    Some(outcome(path, &ReadSettings::default())?.unwrap())
+    Some(in_usual_units(path, ReadSettings::default())?.unwrap())
 }
 
 fn conditions(data: &Dataset) -> Vec<(f64, f64)> {
@@ -70,7 +81,7 @@ fn tables_read_to_their_tidy_files() {
 fn files_per_test_need_kelvin_said_and_count_a_plastic_copy_once() {
     let settings =
         ReadSettings { temperature_unit: Some(TemperatureUnit::Kelvin), ..Default::default() };
-    let Some(named) = outcome("lab/csv_per_test_kelvin_name", &settings) else { return };
+    let Some(named) = in_usual_units("lab/csv_per_test_kelvin_name", settings) else { return };
     let curves = named.unwrap().curves;
     assert_eq!(curves.len(), 12);
     assert_among(&curves, "curves/tc11.csv");
@@ -82,12 +93,12 @@ fn files_per_test_need_kelvin_said_and_count_a_plastic_copy_once() {
 #[test]
 fn the_unreadable_are_refused_with_their_cause() {
     for (folder, phrases) in [
-        ("csv_per_test_kelvin_name", ["1143", "--temperature-unit K"]),
         ("xlsx_handbook_table", ["several materials", "`Ti64Al12`"]),
         ("xlsx_transformed_inputs", ["1/T", "normalised"]),
         ("headerless_tsv", ["no line names the columns", "--columns"]),
     ] {
-        let Some(outcome) = outcome(&format!("lab/{folder}"), &ReadSettings::default()) else {
+        let Some(outcome) = in_usual_units(&format!("lab/{folder}"), ReadSettings::default())
+        else {
             return;
         };
         assert_refusal(outcome, &phrases);
@@ -128,4 +139,14 @@ fn dilatometer_records() {
     let whole = read("lab/dil805_full_cycle").unwrap();
     assert_eq!(conditions(&whole), [(490.0, 1.0)]);
     assert!(whole.curves[0].signals.temperatures.iter().all(|heat| (450.0..500.0).contains(heat)));
+}
+
+#[test]
+fn two_stage_tests_of_copper_split_into_their_legs() {
+    use lab::LegStart::{RateJump, TemperatureJump};
+    let Some(path) = shared("data/history/copper_sequences.csv") else { return };
+    let tests = lab::survey(&[path], &ReadSettings::default()).unwrap().tests;
+    let starts: Vec<_> = tests.iter().flat_map(|test| &test.legs).map(|leg| leg.start).collect();
+    let heat = TemperatureJump;
+    assert_eq!(starts, [heat, heat, RateJump, heat, RateJump, heat, heat]);
 }

@@ -1,6 +1,7 @@
 //! Flow curves as people collect them: long tables, pairs of columns, handbook tables, a file per
 //! test.
 
+use flowstress::curves::Dataset;
 use flowstress::lab::ReadSettings;
 use flowstress::units::{StressUnit, TemperatureUnit};
 
@@ -22,6 +23,14 @@ pub fn handbook_rows() -> String {
         format!("{e},{r},{},{}", known_stress(e, r, 900.0), known_stress(e, r, 1000.0))
     };
     STRAINS.map(|e| lines([0.1, 1.0], |r| row(e, r))).concat()
+}
+
+/// Reads a file whose stresses have no unit, and perhaps its temperatures neither.
+#[track_caller]
+fn read_bare(name: &str, contents: impl AsRef<[u8]>, unit: Option<TemperatureUnit>) -> Dataset {
+    let stress_unit = Some(StressUnit::MPa);
+    let settings = ReadSettings { temperature_unit: unit, stress_unit, ..Default::default() };
+    read_with(&[(name, contents.as_ref())], &settings).unwrap()
 }
 
 fn in_unit(unit: TemperatureUnit) -> ReadSettings {
@@ -54,46 +63,25 @@ fn units_in_names_are_converted() {
 }
 
 #[test]
-fn values_that_are_likely_in_another_unit_are_refused() {
-    let kelvin = format!(
-        "temp,rate,strain,stress\n{}",
-        long(|t, r, e, s| format!("{},{r},{e},{s}", t + 273.15))
-    );
-    refused("a.csv", &kelvin, &["1173.15", "--temperature-unit"]);
-    assert_known(
-        &read_with(&[("a.csv", kelvin.as_bytes())], &in_unit(TemperatureUnit::Kelvin))
-            .unwrap()
-            .curves,
-        &MATRIX,
-    );
-
+fn values_in_a_doubtful_or_unknown_unit_are_refused() {
     let plain = long(|t, r, e, s| format!("{t},{r},{e},{s}"));
-    refused("a.csv", format!("temp,rate,strain,stress_ksi\n{plain}"), &["Fahrenheit"]);
-    refused("a.csv", format!("temp,rate,true strain %,stress\n{plain}"), &["may be a fraction"]);
-    refused(
-        "a.csv",
-        format!("temp,rate,strain,stress (bar)\n{plain}"),
-        &["stress (bar)", "known unit"],
-    );
-    refused(
-        "a.csv",
-        format!("temp (Rankine),rate,strain,stress\n{plain}"),
-        &["its temperature", "temp (Rankine)"],
-    );
-    refused("a.csv", format!("1/T,rate,strain,σ/σmax\n{plain}"), &["1/T", "normalised"]);
-
-    let giga = format!(
-        "temp,rate,strain,stress\n{}",
-        long(|t, r, e, s| format!("{t},{r},{e},{}", s / 1e3))
-    );
-    refused("a.csv", &giga, &["GPa", "--stress-unit"]);
-    let settings = ReadSettings { stress_unit: Some(StressUnit::GPa), ..Default::default() };
-    assert_known(&read_with(&[("a.csv", giga.as_bytes())], &settings).unwrap().curves, &MATRIX);
+    for (header, phrases) in [
+        ("T_C,rate,true strain %,stress_MPa", ["given in %", "may be a fraction"]),
+        ("T_C,rate,strain,stress (bar)", ["stress (bar)", "known unit"]),
+        ("temp (Reaumur),rate,strain,stress_MPa", ["its temperature", "temp (Reaumur)"]),
+        ("1/T,rate,strain,σ/σmax", ["1/T", "normalised"]),
+    ] {
+        refused("a.csv", format!("{header}\n{plain}"), &phrases);
+    }
 }
 
 #[test]
 fn a_thousand_is_never_read_as_one() {
-    refused("a.csv", format!("strain,rate,900,\"1,000\"\n{}", handbook_rows()), &["thousands"]);
+    refused(
+        "a.csv",
+        format!("Stress in MPa\nTemperature in C\nstrain,rate,900,\"1,000\"\n{}", handbook_rows()),
+        &["thousands"],
+    );
     refused(
         "a_1s-1.csv",
         format!("Temperature: 1.000 °C\n{}", flow_file(1000.0, 1.0, 1.0)),
@@ -101,7 +89,10 @@ fn a_thousand_is_never_read_as_one() {
     );
     let grouped =
         long(|t, r, e, s| format!("{};{r};{e};{s}", if t < 1e3 { "900.0" } else { "1'000.0" }));
-    assert_known(&read("a.csv", format!("T (C);rate;strain;stress\n{grouped}")).curves, &MATRIX);
+    assert_known(
+        &read("a.csv", format!("T (C);rate;strain;stress_MPa\n{grouped}")).curves,
+        &MATRIX,
+    );
 }
 
 #[test]
@@ -118,7 +109,7 @@ fn columns_can_be_named_where_a_header_is_missing_or_unknown() {
         assert_known(&read_with(&[("a.dat", text.as_bytes())], &settings).unwrap().curves, &MATRIX);
     }
     let other_order = format!(
-        "strain\tT (K)\trate\tstress\n{}",
+        "strain\tT (K)\trate\tstress_MPa\n{}",
         long(|t, r, e, s| format!("{e}\t{}\t{r}\t{s}", t + 273.15))
     );
     assert_refusal(
@@ -134,7 +125,7 @@ fn a_measured_temperature_splits_where_strain_resets() {
             format!("{},{},{r},{}", at.temperature, at.strain, at.stress)
         })
     });
-    let data = read("a.csv", format!("temp,phi,phip,kf\n{}", body.concat()));
+    let data = read("a.csv", format!("temp_C,phi,phip,kf_MPa\n{}", body.concat()));
     assert_known(&data.curves, &MATRIX);
     assert_eq!(data.curves[0].signals.temperatures.last(), Some(&906.0));
 }
@@ -143,7 +134,7 @@ fn a_measured_temperature_splits_where_strain_resets() {
 fn conditions_given_once_for_a_block_hold_for_its_rows() {
     let merged =
         long(|t, r, e, s| if e == 0.1 { format!("{t},{r},{e},{s}") } else { format!(",,{e},{s}") });
-    assert_known(&read("a.csv", format!("T (C),rate,strain,stress\n{merged}")).curves, &MATRIX);
+    assert_known(&read("a.csv", format!("T (C),rate,strain,stress_MPa\n{merged}")).curves, &MATRIX);
     let blocks = MATRIX
         .map(|(t, r)| format!("T = {t} °C; strain rate = {r} /s\n{}\n", flow_file(t, r, 1.0)))
         .concat();
@@ -162,10 +153,11 @@ fn conditions_given_once_for_a_block_hold_for_its_rows() {
 
 #[test]
 fn pairs_take_their_conditions_from_names_or_from_label_rows() {
-    let names = across(|_, _| "True strain,True stress".into());
+    let names = across(|_, _| "True strain,True stress (MPa)".into());
     for header in [
-        across(|t, r| format!("Strain-{t}-{r}-60%,Stress-{t}-{r}-60%")),
-        across(|t, r| format!("ε,σ {t}℃ {r}s-1")),
+        "Units: C; MPa\n".to_owned()
+            + &across(|t, r| format!("Strain-{t}-{r}-60%,Stress-{t}-{r}-60%")),
+        across(|t, r| format!("ε,σ/MPa {t}℃ {r}s-1")),
         format!("900 °C,,,,1000 °C,,,\n{}\n{names}", across(|_, r| format!("{r} /s,"))),
         // Origin: long names, units and comments.
         format!(
@@ -174,7 +166,11 @@ fn pairs_take_their_conditions_from_names_or_from_label_rows() {
             across(|t, r| format!(",{t}C-{r}/s"))
         ),
         // WebPlotDigitizer: all data sets in one file.
-        format!("{}\n{}", across(|t, r| format!("{t}C_{r}s-1,")), across(|_, _| "X,Y".into())),
+        format!(
+            "Stress in MPa\n{}\n{}",
+            across(|t, r| format!("{t}C_{r}s-1,")),
+            across(|_, _| "X,Y".into())
+        ),
     ] {
         let ragged = format!("{header}\n{}--,--,,,--,--,,\n", pairs());
         assert_known(&read("a.csv", &ragged).curves, &MATRIX);
@@ -186,7 +182,11 @@ fn pairs_take_their_conditions_from_names_or_from_label_rows() {
     }
     refused(
         "a.csv",
-        format!("Set 0,,Set 1,,Set 2,,Set 3,\n{}\n{}", across(|_, _| "X,Y".into()), pairs()),
+        format!(
+            "Stress in MPa\nSet 0,,Set 1,,Set 2,,Set 3,\n{}\n{}",
+            across(|_, _| "X,Y".into()),
+            pairs()
+        ),
         &["nothing gives its temperature"],
     );
 }
@@ -219,23 +219,31 @@ fn handbook_tables_are_read_whichever_way_they_run() {
     let by_strain = lines(MATRIX, |(t, r)| {
         format!("{t},{r},{}", STRAINS.map(|e| known_stress(e, r, t).to_string()).join(","))
     });
-    for (name, contents) in [
-        ("a.xlsx", workbook(&[("Sheet1", format!(",,900,1000\n{}", handbook_rows()))])),
-        (
-            "a.csv",
-            format!(
-                "Flow stress in MPa\nStrain,Strain rate (1/s),900 °C,1000 °C\n{}",
-                handbook_rows()
-            )
-            .into(),
+    let celsius = Some(TemperatureUnit::Celsius);
+    let titled =
+        format!("Flow stress in MPa\nStrain,Strain rate (1/s),900 °C,1000 °C\n{}", handbook_rows());
+    for data in [
+        read_bare(
+            "a.xlsx",
+            workbook(&[("Sheet1", format!(",,900,1000\n{}", handbook_rows()))]),
+            celsius,
         ),
-        ("a.xlsx", workbook(&[("900°C", by_rate(900.0)), ("1000°C", by_rate(1000.0))])),
-        ("a.xlsx", workbook(&[("900", by_rate(900.0)), ("1000", by_rate(1000.0))])),
-        ("a.csv", format!("T (C),rate,0.1,0.2,0.3,0.4,0.5,0.6\n{by_strain}").into()),
+        read("a.csv", titled),
+        read_bare(
+            "a.xlsx",
+            workbook(&[("900°C", by_rate(900.0)), ("1000°C", by_rate(1000.0))]),
+            None,
+        ),
+        read_bare(
+            "a.xlsx",
+            workbook(&[("900", by_rate(900.0)), ("1000", by_rate(1000.0))]),
+            celsius,
+        ),
+        read_bare("a.csv", format!("T (C),rate,0.1,0.2,0.3,0.4,0.5,0.6\n{by_strain}"), None),
     ] {
-        assert_known(&read(name, contents).curves, &MATRIX);
+        assert_known(&data.curves, &MATRIX);
     }
-    refused("Inconel 625.csv", by_rate(900.0), &["the 625 in its name"]);
+    refused("Inconel 625.csv", by_rate(900.0), &["625 in the name"]);
     refused(
         "a.csv",
         format!("strain,rate,900,1000,hot\n{}", handbook_rows()),
@@ -271,7 +279,7 @@ fn a_file_per_test_has_its_conditions_in_its_name_its_folder_or_its_header() {
     ] {
         assert_known(&data.unwrap().curves, &MATRIX);
     }
-    assert_refusal(per_test(kelvin, none, &plain), &["1173.15", "--temperature-unit K"]);
+    assert_refusal(per_test(kelvin, none, &plain), &["1173.15", "--temperature-unit"]);
     assert_refusal(
         per_test(|t, r| format!("{t}C_{}.csv", r.ceil() + r.floor()), none, &plain),
         &["nothing gives its strain rate"],
@@ -279,7 +287,7 @@ fn a_file_per_test_has_its_conditions_in_its_name_its_folder_or_its_header() {
     let ambient = |_, _| "Temperature: 23 °C\n".to_owned();
     assert_refusal(
         per_test(|t, r| format!("{t}C_{r}s-1.csv"), ambient, &plain),
-        &["name says 1000 C but its header lines 23 C"],
+        &["gives 23 C, but its file's name 1000 C"],
     );
 }
 
@@ -289,7 +297,7 @@ fn a_table_shuffled_over_files_is_joined() {
     let part = |own: fn(usize) -> bool| {
         let rows = rows.lines().enumerate().filter(|(index, _)| own(*index));
         format!(
-            "Strain,Strain rate (s-1),Deformation Temperature,FlowStress\n{}",
+            "Strain,Strain rate (s-1),Deformation Temperature (C),FlowStress (MPa)\n{}",
             lines(rows, |(_, row)| row.to_owned())
         )
     };
@@ -317,15 +325,15 @@ fn units_may_stand_in_titles_further_header_lines_or_the_cells() {
     }
     let cells = long(|t, r, e, s| format!("{t}°C,{r}/s,{e},{s}"));
     assert_known(
-        &read("a.csv", format!("Temperature,Rate,Strain,Stress\n{cells}")).curves,
+        &read("a.csv", format!("Temperature,Rate,Strain,Stress_MPa\n{cells}")).curves,
         &MATRIX,
     );
     let top = "Strain,Strain rate,Temperature (K),\n,,1173.15,1273.15";
-    assert_known(&read("a.csv", format!("{top}\n{}", handbook_rows())).curves, &MATRIX);
+    assert_known(&read_bare("a.csv", format!("{top}\n{}", handbook_rows()), None).curves, &MATRIX);
     let stresses =
         lines(STRAINS, |e| format!("{e},{}", across(|t, r| known_stress(e, r, t).to_string())));
     let top = ",900 C,,1000 C,\nstrain,0.1/s,1/s,0.1/s,1/s";
-    assert_known(&read("a.csv", format!("{top}\n{stresses}")).curves, &MATRIX);
+    assert_known(&read_bare("a.csv", format!("{top}\n{stresses}"), None).curves, &MATRIX);
 }
 
 #[test]
@@ -339,13 +347,17 @@ fn other_numbers_are_not_taken_for_conditions() {
         .map(|n| format!("Strain {n},Stress {n}"))
         .join(",")
         .replace("Strain 1", "Strain");
-    refused("900C.csv", format!("{numbered}\n{}", pairs()), &["nothing gives its strain rate"]);
+    refused(
+        "900C.csv",
+        format!("Stress in MPa\n{numbered}\n{}", pairs()),
+        &["nothing gives its strain rate"],
+    );
 }
 
 #[test]
 fn of_nominal_and_true_pairs_the_true_ones_are_read() {
     let labels = across(|t, r| format!("{t}C {r}/s,,,"));
-    let names = across(|_, _| "Eng strain,Eng stress,True strain,True stress".into());
+    let names = across(|_, _| "Eng strain,Eng stress,True strain,True stress (MPa)".into());
     let body = lines(STRAINS, |e| across(|t, r| format!("0.5,1,{e},{}", known_stress(e, r, t))));
     assert_known(&read("a.csv", format!("{labels}\n{names}\n{body}")).curves, &MATRIX);
 }
@@ -373,6 +385,6 @@ fn a_label_given_once_or_with_another_space_keeps_its_test_whole() {
         0.2 => format!(",C\u{a0}45,{t},{r},{e},{s}"),
         _ => format!("S{t}/{r},C 45,{t},{r},{e},{s}"),
     };
-    let text = format!("test,material,T (C),rate,strain,stress\n{}", long(row));
+    let text = format!("test,material,T (C),rate,strain,stress_MPa\n{}", long(row));
     assert_known(&read("a.csv", text).curves, &MATRIX);
 }

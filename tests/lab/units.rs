@@ -1,7 +1,6 @@
 //! Whatever a file says of its units, its zero or its kind, wherever it says it, is applied or asked about.
 
 use flowstress::lab::{ReadSettings, read_points};
-use flowstress::units::{StressUnit, TemperatureUnit};
 
 use crate::instruments::gleeble;
 use crate::invented::*;
@@ -64,11 +63,13 @@ fn a_unit_holds_in_a_row_a_title_a_footnote_or_a_column() {
         ("Units: C; 1/min; %; MPa", [60.0, 100.0, 1.0]),
         ("Strain (%): 60", [1.0; 3]),
     ] {
-        let text = format!("{title}\n{PLAIN}\n{}", table(factors, ""));
+        let unit = if title.contains("Pa") { "" } else { "_MPa" };
+        let text = format!("{title}\n{PLAIN}{unit}\n{}", table(factors, ""));
         assert_known(&read("a.csv", text).curves, &MATRIX);
     }
     let row = |e| format!("{e},{},{}", known_stress(e, 0.1, 900.0), known_stress(e, 1.0, 900.0));
-    let handbook = format!("Strain rate in 1/min\nstrain,6,60\n{}", lines(STRAINS, row));
+    let handbook =
+        format!("Strain rate in 1/min\nStress in MPa\nstrain,6,60\n{}", lines(STRAINS, row));
     assert_known(&read("900C.csv", handbook).curves, &MATRIX[..2]);
 }
 
@@ -90,7 +91,7 @@ fn an_unknown_or_contradicted_unit_is_refused() {
         refused("a.csv", format!("{title}\n{PLAIN}\n{rows}"), &["not one known unit"]);
     }
     refused("a.csv", format!("Strain rate in mm/s\n{PLAIN}\n{rows}"), &["mm/s"]);
-    refused("a.csv", format!("Strain in %\n{PLAIN}\n{rows}"), &["as a fraction"]);
+    refused("a.csv", format!("Strain in %\n{PLAIN}_MPa\n{rows}"), &["may be a fraction"]);
     refused("a.csv", format!("{PLAIN}_MPa\n,1/s,-,ksi\n{rows}"), &["stress_MPa ksi"]);
     refused(
         "a.csv",
@@ -102,39 +103,12 @@ fn an_unknown_or_contradicted_unit_is_refused() {
 }
 
 #[test]
-fn names_and_forms_raise_doubts() {
-    let text = format!("{PLAIN}\n{}", table([1.0; 3], ""));
-    refused("flow_ksi.csv", &text, &["ksi", "--stress-unit"]);
-    let form = ("Notes", "Stress unit,ksi".to_owned());
-    refused("a.xlsx", workbook(&[form, ("Data", text.clone())]), &["ksi", "--stress-unit"]);
-    let settings = ReadSettings { stress_unit: Some(StressUnit::MPa), ..Default::default() };
-    assert_known(&read_with(&[("ksi.csv", text.as_bytes())], &settings).unwrap().curves, &MATRIX);
-    for name in ["engineering_a.csv", "a_Eng.csv", "nominal/a.csv"] {
+fn a_name_that_says_engineering_raises_a_doubt() {
+    let text = format!("{PLAIN}_MPa\n{}", table([1.0; 3], ""));
+    for name in ["engineering_a.csv", "a_Eng.csv"] {
         refused(name, &text, &["--measure"]);
     }
     refused("a.xlsx", workbook(&[("engineering", text.clone())]), &["--measure"]);
-
-    let bare = text.replace("temperature_C", "temperature");
-    for name in ["kelvin/a.csv", "flow_K.csv", "900K-1000K.csv"] {
-        refused(name, &bare, &["--temperature-unit"]);
-    }
-    refused("a.xlsx", workbook(&[("Kelvin", bare.clone())]), &["--temperature-unit"]);
-    for title in ["Soaked at 1473 K", "All in Kelvin"] {
-        refused("a.csv", format!("{title}\n{bare}"), &["--temperature-unit"]);
-    }
-    let harmless = format!("Type K thermocouple; heated at 10 K/s\n{bare}");
-    assert_known(&read("a.csv", harmless).curves, &MATRIX);
-
-    // A record that starts at room temperature in kelvin.
-    let line =
-        |r: Reading| format!("{},{},{},{}", r.time, r.strain, r.stress, r.temperature + 273.0);
-    let record =
-        format!("time_s,true strain,true stress_MPa,TC1\n{}", lines(cycle(927.0, 1.0), line));
-    refused("a.csv", &record, &["--temperature-unit"]);
-    let kelvin =
-        ReadSettings { temperature_unit: Some(TemperatureUnit::Kelvin), ..Default::default() };
-    let data = read_with(&[("a.csv", record.as_bytes())], &kelvin).unwrap();
-    assert_eq!(data.curves[0].temperature, 925.0);
 }
 
 /// A record whose ram first travels 1.5 mm in `duration` s, with `offset` N added to every force.
@@ -150,13 +124,19 @@ fn after_approach(duration: f64, offset: f64) -> String {
 }
 
 #[test]
-fn a_load_cells_offset_is_subtracted_unless_it_could_be_creep() {
+fn a_load_cells_offset_is_subtracted_unless_it_is_large_or_could_be_creep() {
     for (duration, offset) in [(0.1, 1000.0), (2.0, 1000.0), (2.0, -500.0), (2.0, 100.0)] {
         let data = read("1000C_1s-1.csv", after_approach(duration, offset));
         assert_known(&data.curves, &[(1000.0, 1.0)]);
         assert_noted(&data, &format!("reads {offset} while the ram crosses a gap"));
     }
-    refused("1000C_1s-1.csv", after_approach(2e4, 1500.0), &["zero offset or a preload"]);
+    for (duration, offset) in [(2e4, 1200.0), (0.1, 3000.0)] {
+        let text = after_approach(duration, offset);
+        refused("1000C_1s-1.csv", &text, &[&format!("--load-offset {offset} if")]);
+        let settings = ReadSettings { load_offset: Some(offset), ..Default::default() };
+        let data = read_with(&[("1000C_1s-1.csv", text.as_bytes())], &settings).unwrap();
+        assert_known(&data.curves, &[(1000.0, 1.0)]);
+    }
 }
 
 #[test]
@@ -164,7 +144,7 @@ fn rows_of_errors_are_listed_and_queries_are_never_skipped_or_misread() {
     let folder = Folder::new();
     let points = |text: &str| read_points(&folder.write("p.csv", text)).map_err(|e| e.to_string());
     for error in ["#N/A", "#DIV/0!", "#WERT!", "#N/D", "#####"] {
-        let text = format!("{PLAIN}\n{}{}\n", table([1.0; 3], ""), [error; 4].join(","));
+        let text = format!("{PLAIN}_MPa\n{}{}\n", table([1.0; 3], ""), [error; 4].join(","));
         assert_noted(&read("a.csv", text), "errors are skipped: 1, the first at line 26");
         let text = format!("T_C,rate,strain\n900,1,0.3\n{}\n850,1,0.3\n", [error; 3].join(","));
         assert!(points(&text).unwrap_err().contains("line 3"), "{error}");

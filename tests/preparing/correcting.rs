@@ -162,14 +162,30 @@ fn one_condition_is_corrected_only_with_the_users_assumptions() {
 }
 
 #[test]
-fn a_test_far_from_its_label_is_fitted_where_it_ran() {
+fn a_test_far_from_its_label_is_refused() {
+    let refusal = |change: fn(&mut Curve)| {
+        let mut curves = matrix(known_stress, |_| 1.0);
+        change(&mut curves[1]);
+        prepare(curves.into(), &PrepareSettings::default()).unwrap_err().to_string()
+    };
+    assert!(refusal(|curve| curve.rate = 10.0).contains("ran at 0.1 /s by its record"));
+    assert!(refusal(|curve| curve.temperature = 1100.0).contains("--thermocouple none"));
+}
+
+#[test]
+fn a_coarse_clock_or_thermocouple_gives_no_correction() {
     let mut curves = matrix(known_stress, |_| 1.0);
-    curves[1].rate = 10.0;
-    curves[6].temperature = 1100.0;
-    let (corrected, preparation) = prepared(curves);
-    assert_eq!((corrected[1].rate, corrected[6].temperature), (0.1, 1000.0));
-    assert!(preparation.findings[1].to_string().contains("labelled 900 C, 10 /s"));
-    assert!(worst_of(&corrected, known_stress) < 0.2);
+    let round = |values: &mut Vec<f64>, step: f64| {
+        values.iter_mut().for_each(|x| *x = (*x / step).round() * step)
+    };
+    round(&mut curves[3].signals.times, 0.005);
+    round(&mut curves[3].signals.temperatures, 5.0);
+    let (kept, preparation) = prepared(curves.clone());
+    assert_eq!(kept[3].points, curves[3].points);
+    assert!(
+        preparation.not_applied.iter().any(|remark| remark.text.contains("clock is too coarse"))
+    );
+    assert!(preparation.findings[0].message.contains("steps of 5 degrees"));
 }
 
 #[test]

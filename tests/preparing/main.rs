@@ -2,6 +2,7 @@
 
 mod chain;
 mod correcting;
+mod evidence;
 mod measured;
 mod screening;
 mod shaping;

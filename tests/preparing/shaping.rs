@@ -127,6 +127,21 @@ fn unloading_and_relaxation_are_cut() {
 }
 
 #[test]
+fn all_of_a_long_unloading_goes() {
+    for (length, left) in [(0.1, 0.2), (0.2, 0.02), (0.05, 0.6)] {
+        let mut test = curve(3000.0, 100, flow);
+        let tail = linear(0.04, 1.0, 25).into_iter();
+        test.points.extend(
+            tail.map(|x| Point {
+                strain: 0.8 + length * x,
+                stress: 100.0 * (1.0 - (1.0 - left) * x),
+            }),
+        );
+        assert_eq!(prepared(vec![test]).0[0].points, curve(3000.0, 100, flow).points, "{length}");
+    }
+}
+
+#[test]
 fn noise_goes_and_the_peak_stays() {
     for (seed, readings) in [(1, 500), (2, 5000), (3, 100_000)] {
         let mut noise = noise(seed);
@@ -222,7 +237,7 @@ proptest! {
     fn any_curves_stay_finite_and_are_prepared_only_once(curves in prop::collection::vec(any_curve(), 0..7)) {
         let settings = PrepareSettings { friction: Some(0.2), thermal: Some(Thermal::new(4.0)), ..PrepareSettings::default() };
         let (data, preparation) = match prepare(curves.clone().into(), &settings) {
-            Err(refusal) if refusal.to_string().contains("too far to be believed") => return Ok(()),
+            Err(refusal) if ["--skip", "--compliance"].iter().any(|option| refusal.to_string().contains(option)) => return Ok(()),
             outcome => outcome.unwrap(),
         };
         let once = data.curves;

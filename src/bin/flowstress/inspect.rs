@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use flowstress::curves::{Dataset, Source};
 use flowstress::files::{self, OutputKind};
-use flowstress::lab::{self, Survey, Test};
+use flowstress::lab::{self, Leg, Survey, Test};
 use flowstress::numeric::significant;
 use flowstress::prepare::{Preparation, prepare};
 use flowstress::report::inspection_page;
@@ -59,7 +59,7 @@ impl Inspect {
             self.replace.force,
         )?;
         let settings = self.data.prepare_settings()?;
-        let Survey { data, tests, doubts, .. } = self.data.survey()?;
+        let Survey { data, mut tests, doubts, .. } = self.data.survey()?;
         if let Some(path) = &self.write_manifest {
             lab::write_manifest(path, &tests)?;
             output::note(format_args!("Wrote {}.", path.display()));
@@ -73,6 +73,11 @@ impl Inspect {
             return doubts.into_iter().next().map_or(Ok(()), Err);
         }
         let (data, preparation) = prepare(data, &settings)?;
+        for test in &mut tests {
+            if let Some(index) = test.curve {
+                test.describe(&data.curves[index]);
+            }
+        }
         if let Some(path) = &self.output {
             files::write_atomically(path, lab::tidy_text(&data).as_bytes())?;
             output::note(format_args!("Wrote {}.", path.display()));
@@ -116,7 +121,7 @@ impl<'a> Summary<'a> {
         }
     }
 
-    /// The tests as they were read, without the columns that all of them leave empty.
+    /// The tests and their later legs, without the columns that all of them leave empty.
     fn write_tests(&self, out: &mut Formatter) -> fmt::Result {
         let number = |value: f64| significant(value, 4).to_string();
         let cells = |test: &Test| {
@@ -161,7 +166,17 @@ impl<'a> Summary<'a> {
             "Material",
             "Left out",
         ];
-        let rows: Vec<_> = self.tests.iter().map(cells).collect();
+        let with_legs = |test: &Test| {
+            let leg = |leg: &Leg| {
+                let mut row = Test::default();
+                row.describe(&leg.curve);
+                (row.name, row.excluded) =
+                    (format!("  after {}", leg.start), Some("a later leg".to_owned()));
+                cells(&row)
+            };
+            [cells(test)].into_iter().chain(test.legs.iter().map(leg)).collect::<Vec<_>>()
+        };
+        let rows: Vec<_> = self.tests.iter().flat_map(with_legs).collect();
         let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
         let columns = (0..titles.len()).filter_map(|column| {
             Some((column, width(column).filter(|&width| width > 0)?.max(titles[column].len())))

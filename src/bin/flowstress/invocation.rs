@@ -1,9 +1,10 @@
-//! The options of this run, for a model to record how it can be made again.
+//! The options of this run, so that it can be made again.
 
 use std::path::{Path, PathBuf};
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
+use flowstress::MissingUnit;
 
 /// These decide no number in a model.
 const UNRECORDED: [&str; 5] = ["output", "force", "json", "name", "note"];
@@ -31,4 +32,18 @@ pub fn recorded(command: &Command, matches: &ArgMatches) -> Vec<String> {
         }
     }
     words
+}
+
+/// This run's command, with an option for each unit that is missing.
+pub fn with_units(missing: &[MissingUnit]) -> String {
+    let mut words: Vec<String> =
+        std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+    words.splice(end..end, missing.iter().flat_map(|unit| [unit.option, "UNIT"].map(String::from)));
+    let quoted = |word: &String| match word.contains(' ') {
+        _ if cfg!(unix) => shlex::try_quote(word).map_or(word.clone(), Into::into),
+        true => format!("\"{word}\""),
+        false => word.clone(),
+    };
+    words.iter().map(quoted).collect::<Vec<_>>().join(" ")
 }

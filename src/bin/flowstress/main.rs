@@ -91,6 +91,10 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             output::note(format_args!("error: {error}"));
+            if let flowstress::Error::MissingUnits(missing) = &error {
+                let command = invocation::with_units(missing);
+                output::note(format_args!("Run again, with each UNIT filled in:\n  {command}"));
+            }
             ExitCode::FAILURE
         }
     }

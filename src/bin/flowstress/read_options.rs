@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use flowstress::curves::TestType;
 use flowstress::deform::{Selection, UnitSystem};
-use flowstress::lab::{Measure, ReadSettings};
+use flowstress::lab::{Measure, ReadSettings, StrainUnit};
 use flowstress::units::{StressUnit, TemperatureUnit};
 
 /// Lengths in mm.
@@ -18,14 +18,24 @@ fn size(text: &str) -> Result<Size, String> {
     lengths.map(Size).ok_or_else(|| "give lengths in mm, such as 10x15".to_owned())
 }
 
+fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|value: &f64| value.is_finite()).ok_or("give a number")
+}
+
 #[derive(Args)]
 pub struct ReadOptions {
-    /// The unit of temperatures that have none: C, K or F
+    /// The unit of temperatures that have none: C, K, F or R
     #[arg(long, value_name = "UNIT", help_heading = "Reading")]
     temperature_unit: Option<TemperatureUnit>,
-    /// The unit of stresses that have none, such as Pa or ksi [default: MPa]
+    /// The unit of stresses that have none, such as MPa or ksi
     #[arg(long, value_name = "UNIT", help_heading = "Reading")]
     stress_unit: Option<StressUnit>,
+    /// The unit of strains that have none [default: a fraction, where the test can reach it]
+    #[arg(long, value_name = "fraction|percent", help_heading = "Reading")]
+    strain_unit: Option<StrainUnit>,
+    /// What the load cell reads without load, in the unit of its column [default: found from a gap before the hit]
+    #[arg(long, value_name = "LOAD", value_parser = finite, allow_hyphen_values = true, help_heading = "Reading")]
+    load_offset: Option<f64>,
     /// Whether strain and stress are true or nominal, where their columns do not say
     #[arg(long, value_name = "true|nominal", help_heading = "Reading")]
     measure: Option<Measure>,
@@ -67,6 +77,8 @@ impl ReadOptions {
             key: Selection { units: self.units, material: self.material.clone() },
             temperature_unit: self.temperature_unit,
             stress_unit: self.stress_unit,
+            strain_unit: self.strain_unit,
+            load_offset: self.load_offset,
             measure: self.measure,
             test_type: self.test_type,
             specimen: self.specimen.clone().map(|size| size.0).unwrap_or_default(),

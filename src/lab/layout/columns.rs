@@ -28,16 +28,6 @@ pub struct Column<'a> {
 }
 
 impl Column<'_> {
-    /// Whether it has no unit and is heated from what is room temperature in kelvin.
-    pub fn starts_like_kelvin(&self) -> bool {
-        let first = self.values.iter().find(|value| !value.is_nan());
-        self.meaning.unit.is_none()
-            && first.is_some_and(|first| {
-                (280.0..315.0).contains(first)
-                    && self.values.iter().any(|&value| value > first + 150.0)
-            })
-    }
-
     pub fn gather(&self, rows: &[usize]) -> Vec<f64> {
         let unit = scale(self.meaning.unit).unwrap_or(1.0);
         rows.iter().map(|&row| self.values[row] * unit).collect()
@@ -91,15 +81,21 @@ pub fn choose(context: &Context, header: &Header) -> Result<Vec<usize>> {
             .grid
             .error("--columns must name strain and stress, or stroke and force"));
     }
-    for &column in &chosen {
-        if let Some(Meaning { quantity: Force | Stroke, unit: None, .. }) = header.meanings[column]
-        {
-            let name = shown(&header.names[column]);
-            return Err(context.grid.error_at(
-                header.place,
-                format!("`{name}` has no unit; add it to the name, as in force_kN and stroke_mm"),
-            ));
-        }
+    let is_unitless = |column: &&usize| {
+        matches!(
+            header.meanings[**column],
+            Some(Meaning { quantity: Force | Stroke, unit: None, .. })
+        )
+    };
+    let unitless: Vec<String> =
+        chosen.iter().filter(is_unitless).map(|&column| shown(&header.names[column])).collect();
+    if !unitless.is_empty() {
+        let problem = format!(
+            "nothing gives the unit of `{}`; add it to the name, as in force_kN and stroke_mm, or \
+             name the columns so with --columns",
+            unitless.join("` or of `")
+        );
+        return Err(context.grid.error_at(header.place, problem));
     }
     // A side column may hold a clock time or a word.
     let sample = || {
@@ -190,7 +186,7 @@ impl<'a> Parts<'a> {
                 (Time, _) => &mut parts.time,
                 (Force, _) if unit.is_some() => &mut parts.force,
                 (Stroke, _) if unit.is_some() => &mut parts.stroke,
-                (Temperature, true) if sense == Sense::Nominal => &mut parts.programmed,
+                (Temperature, true) if sense == Sense::Target => &mut parts.programmed,
                 (Temperature, true) => {
                     parts.thermocouples.push(column);
                     continue;
@@ -228,6 +224,7 @@ impl<'a> Parts<'a> {
         }
         (draft.rates, draft.forces, draft.strokes) =
             (positive(whole(&self.rate)), positive(whole(&self.force)), whole(&self.stroke));
+        draft.rate_sense = self.rate.as_ref().map(|rate| rate.meaning.sense);
         let ahead = self.time.as_ref().zip(draft.times.first()).and_then(|(time, &start)| {
             let lead =
                 |row: usize| start - time.values[row] * scale(time.meaning.unit).unwrap_or(1.0);

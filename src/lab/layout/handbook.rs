@@ -124,7 +124,7 @@ pub fn read(context: &mut Context) -> Result<Option<Vec<Draft>>> {
         |key: Meaning| if key.quantity == Rate { context.with_unit(key) } else { Ok(key) };
     let keys: Vec<Meaning> = keys.into_iter().map(with_unit).collect::<Result<_>>()?;
     let key = |quantity| keys.iter().position(|meaning| meaning.quantity == quantity);
-    let known = context.said.stated.clone().or(&context.said.bare);
+    let known = context.titles.clone().or(&context.named.stated).or(&context.named.bare);
     let tops: Vec<f64> =
         top.labels.iter().filter_map(|&column| number(line.cell(column))).collect();
     let open = [Strain, Temperature, Rate].into_iter().filter(|&quantity| key(quantity).is_none());
@@ -177,7 +177,10 @@ pub fn read(context: &mut Context) -> Result<Option<Vec<Draft>>> {
     let set = |facts: &mut Facts, meaning: Meaning, value: f64, place: usize| {
         match meaning.quantity {
             Temperature => facts.temperature = Some(Degrees::new(value, meaning.unit)),
-            _ => facts.rate = Some(value * scale(meaning.unit).unwrap_or(1.0)),
+            _ => {
+                (facts.rate, facts.rate_sense) =
+                    (Some(value * scale(meaning.unit).unwrap_or(1.0)), Some(meaning.sense))
+            }
         }
         impossible(meaning.quantity, value).map_or(Ok(()), |reason| {
             Err(grid

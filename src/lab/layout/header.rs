@@ -1,7 +1,7 @@
 //! Finds the lines that name a table's columns.
 
 use crate::Result;
-use crate::lab::body::Body;
+use crate::lab::body::{Body, is_gap};
 use crate::lab::grid::{Grid, Row, shown};
 use crate::lab::limits::MAX_TITLE_LINES;
 use crate::lab::number::number;
@@ -41,7 +41,10 @@ impl Header {
         }
         let mut names: Vec<String> =
             line.cells.iter().map(|cell| uncommented(cell).to_owned()).collect();
-        let is_words = |row: &&Row| row.filled().all(|cell| number(cell).is_none() || cell == "1");
+        let is_words = |row: &&Row| {
+            row.filled().all(|cell| number(cell).is_none() || cell == "1")
+                && !row.filled().all(is_gap)
+        };
         let below: Vec<&Row> = grid.head[row + 1..].iter().take(3).take_while(is_words).collect();
         let units = below.first().filter(|next| holds_units(&names, next));
         for (name, unit) in names.iter_mut().zip(units.iter().flat_map(|units| &units.cells)) {
@@ -224,16 +227,39 @@ pub fn find(grid: &Grid) -> Option<Header> {
     Some(complete.take_while(|next| next.row < numbers).last().unwrap_or(first))
 }
 
-/// The user's `names` as the header, unless the grid's `own` needs no help or contradicts them.
-pub fn named(grid: &Grid, own: Option<&Header>, names: &[String]) -> Option<Header> {
-    let Some(own) = own else {
-        let row = first_data_row(grid).filter(|_| !names.is_empty())?;
-        return Some(Header::new(row, grid.head[row].start, grid.head[row].start, names.to_vec()));
+/// The user's `names` as the header, unless the grid's `own` contradicts them. They may stop short
+/// of the columns that a line of words shows.
+pub fn named(grid: &Grid, own: Option<&Header>, names: &[String]) -> Result<Option<Header>> {
+    let width = |cells: &[String]| {
+        cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     };
-    let given = Header::new(own.row, own.place, own.body, names.to_vec());
+    let padded = |width: usize| {
+        let mut names = names.to_vec();
+        names.resize(width.max(names.len()), String::new());
+        names
+    };
+    let Some(own) = own.filter(|_| !names.is_empty()) else {
+        let Some(row) = first_data_row(grid).filter(|_| !names.is_empty()) else { return Ok(None) };
+        let Row { start, cells, .. } = &grid.head[row];
+        let cells = width(cells);
+        if cells > names.len() && !grid.head[..row].iter().any(|words| width(&words.cells) == cells)
+        {
+            let problem = format!(
+                "--columns names {} columns, but the row has {cells}; add a - for each column to \
+                 skip. If its numbers have decimal commas, separate the cells with semicolons",
+                names.len()
+            );
+            return Err(grid.error_at(*start, problem));
+        }
+        return Ok(Some(Header::new(row, *start, *start, padded(cells))));
+    };
+    let given = Header::new(own.row, own.place, own.body, padded(own.names.len()));
     let agree = |(own, given): (&Option<Meaning>, &Option<Meaning>)| {
-        own.zip(*given).is_none_or(|(own, given)| own.quantity == given.quantity)
+        own.zip(*given).is_none_or(|(own, given)| {
+            own.quantity == given.quantity && own.unit.zip(given.unit).is_none_or(|(a, b)| a == b)
+        })
     };
-    let width = own.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-    (names.len() == width && own.meanings.iter().zip(&given.meanings).all(agree)).then_some(given)
+    let fits =
+        names.len() <= width(&own.names) && own.meanings.iter().zip(&given.meanings).all(agree);
+    Ok(fits.then_some(given))
 }

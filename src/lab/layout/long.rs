@@ -4,8 +4,11 @@ use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use super::columns::{Column, Parts, choose, label_columns};
-use super::records::{RECORD_ROWS, hits};
-use super::rows::{SEATING_STRAIN, Series, keep_loaded, split_repeats};
+use super::records::{RECORD_ROWS, Record, records};
+use super::rows::{
+    LEAST_READINGS, SEATING_STRAIN, Series, keep_filled, keep_loaded, split_repeats,
+};
+use super::tags::Unread;
 use super::{Context, Header};
 use crate::Result;
 use crate::curves::TestType;
@@ -13,13 +16,17 @@ use crate::lab::body::{Body, Wanted, is_comment};
 use crate::lab::draft::Draft;
 use crate::lab::facts::{Degrees, Facts, Key, cell_text};
 use crate::lab::grid::shown;
+use crate::lab::hit::Hit;
 use crate::lab::limits::{MAX_CURVES, impossible};
 use crate::lab::number::number;
 use crate::lab::phrases::{self, Phrase, without_ending};
 
 use crate::lab::tidy;
-use crate::lab::vocabulary::Quantity::{Force, Rate, Stroke, Temperature, Torque};
+use crate::lab::vocabulary::Quantity::{Force, Strain, Stroke, Torque};
 use crate::lab::vocabulary::{Sense, meaning};
+
+/// A later leg starts between these multiples of the strain at which the one before ends.
+const GOES_ON: [f64; 2] = [0.9, 1.35];
 
 /// The blocks that rows of words divide a table into: each one's first row, and what its title
 /// says.
@@ -103,22 +110,26 @@ fn blocks(
     Ok(blocks)
 }
 
-/// Lists the columns that give deformation and load, if there were others to choose from.
-fn note_columns(context: &mut Context, header: &Header, chosen: &[usize], labels: &[usize]) {
-    let is_unused = |column: &usize| {
-        !chosen.contains(column) && !labels.contains(column) && !header.names[*column].is_empty()
-    };
-    let quoted = |column: usize| format!("`{}`", shown(&header.names[column]));
-    let unused: Vec<String> =
-        (0..header.names.len()).filter(is_unused).take(12).map(quoted).collect();
-    if !unused.is_empty() {
-        context.remark(format!(
-            "{} and {} are read, but not {}",
-            quoted(chosen[0]),
-            quoted(chosen[1]),
-            unused.join(", ")
-        ));
+/// The columns that are not read, which are listed.
+fn unread_columns<'a>(
+    context: &mut Context,
+    header: &'a Header,
+    chosen: &[usize],
+    labels: &[usize],
+) -> Vec<(usize, &'a str)> {
+    let names = header.names.iter().map(String::as_str).enumerate();
+    let unread: Vec<_> = names
+        .filter(|(column, name)| {
+            !chosen.contains(column) && !labels.contains(column) && !["", "-"].contains(name)
+        })
+        .collect();
+    let quoted = |name: &str| format!("`{}`", shown(name));
+    if !unread.is_empty() {
+        let names: Vec<String> = unread.iter().take(12).map(|(_, name)| quoted(name)).collect();
+        let [deformation, load] = [0, 1].map(|i| quoted(&header.names[chosen[i]]));
+        context.remark(format!("{deformation} and {load} are read, but not {}", names.join(", ")));
     }
+    unread
 }
 
 /// Rows that share a block, their labels and their nominal conditions.
@@ -184,12 +195,14 @@ fn groups(
                 .as_ref()
                 .map(|column| Degrees::new(column.values[row], column.meaning.unit));
             facts.rate = rate.as_ref().map(|column| rate_sign * column.gather(&[row])[0]);
-            let values = [
-                facts.temperature.map(|degrees| degrees.celsius(context.settings.temperature_unit)),
-                facts.rate,
-            ];
-            for (column, value) in
-                parts.conditions.iter().flatten().zip(values.into_iter().flatten())
+            facts.rate_sense = rate.as_ref().map(|column| column.meaning.sense);
+            let unit = context.settings.temperature_unit;
+            let values = [facts.temperature.and_then(|degrees| degrees.celsius(unit)), facts.rate];
+            for (column, value) in parts
+                .conditions
+                .iter()
+                .zip(values)
+                .filter_map(|(column, value)| column.as_ref().zip(value))
             {
                 if let Some(reason) = impossible(column.meaning.quantity, value) {
                     return Err(grid.error_at(
@@ -221,15 +234,10 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
     let labels = label_columns(grid, header);
     let meaning_of =
         |column: usize| header.meanings[column].expect("a chosen column has a meaning");
-    let is_side = |order: usize, column: usize| {
-        order > 1
-            && (meaning_of(column).sense == Sense::True
-                || !matches!(meaning_of(column).quantity, Temperature | Rate))
-    };
-    let wanted = chosen.iter().enumerate().map(|(order, &column)| Wanted {
+    let wanted = chosen.iter().map(|&column| Wanted {
         column,
         name: shown(&header.names[column]),
-        may_have_gaps: is_side(order, column),
+        may_have_gaps: true,
     });
     let label_places: Vec<usize> = labels
         .iter()
@@ -245,7 +253,7 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
     )?;
     header.require_steady_units(grid, &body)?;
     context.read_footnotes(&body);
-    note_columns(context, header, &chosen, &label_places);
+    let unread = unread_columns(context, header, &chosen, &label_places);
 
     let sides = body.numbers.split_off(2);
     let [deformation, load] = [0, 1].map(|i| {
@@ -258,74 +266,108 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
         Ok(Column { name: &header.names[column], meaning, values })
     });
     let parts = Parts::sort(sides.collect::<Result<Vec<_>>>()?.into_iter(), &main[0]);
-    context.may_not_be_celsius |=
-        parts.time.is_some() && parts.thermocouples.iter().any(Column::starts_like_kelvin);
+    let unread = Unread { grid, places: &body.places, columns: unread };
     let by_names = format!("{} {}", main[0].name, main[1].name).parse().ok();
-    let stated = &mut context.said.stated;
-    stated.test_type =
-        header.has(Torque).then_some(TestType::Torsion).or(stated.test_type).or(by_names);
+    let test_type = header.has(Torque).then_some(TestType::Torsion).or(by_names);
 
-    let mut drafts = Vec::new();
+    let mut tests = Tests::default();
     for Group { name, facts, mut rows } in
         groups(context, header, &body, &labels, &parts, &main[0])?
     {
         let is_cut = facts.corrections.as_deref().is_some_and(tidy::is_one_hit);
         let named = phrases::read(without_ending(&name));
-        let own = Phrase { stated: facts.or(&named.stated), ..named };
-        let mut add =
-            |context: &Context, main: &[Series; 2], rows: &[usize], zeros: [f64; 2], is_record| {
+        let stated = facts.or(&named.stated).or(&Facts { test_type, ..Facts::default() });
+        let own = Phrase { stated, ..named };
+        let draft =
+            |context: &Context, main: &[Series; 2], rows: &[usize], zeros: Option<[f64; 2]>| {
                 let readings = [0, 1].map(|i| {
                     let mut values = main[i].gather(rows);
-                    values.iter_mut().for_each(|value| *value -= zeros[i]);
+                    values.iter_mut().for_each(|value| *value -= zeros.unwrap_or_default()[i]);
                     values
                 });
                 let mut draft = context.draft(meanings, readings, own.clone());
-                (draft.name, draft.is_record, draft.negative) =
-                    (name.clone(), is_record, main[1].sign < 0.0);
+                (draft.name, draft.tags) = (name.clone(), unread.tags(rows));
+                (draft.is_record, draft.negative) = (zeros.is_some(), main[1].sign < 0.0);
                 parts.fill(&mut draft, rows);
-                drafts.push(draft);
+                draft
             };
+        keep_filled(context, &main, &mut rows);
         let from_machine = meanings[0].quantity == Stroke || meanings[1].quantity == Force;
         let may_be_raw = parts.time.is_some() || meanings[1].sense < Sense::Unstated;
         if from_machine || may_be_raw && !is_cut && rows.len() >= RECORD_ROWS {
-            for (rows, hit) in hits(context, &main, &parts, rows)? {
+            for Record { rows, hits, zero_load } in records(context, &main, &parts, rows)? {
+                let (hit, own) = (&hits[0], &rows[hits[0].rows.clone()]);
                 [main[0].sign, main[1].sign] = hit.signs;
                 main.iter()
-                    .try_for_each(|series| series.require_possible(context, &body.places, &rows))?;
+                    .try_for_each(|series| series.require_possible(context, &body.places, own))?;
                 // A ram's position counts from anywhere, unless it is plainly counted from contact.
-                let [first, last] = [rows[0], rows[rows.len() - 1]].map(|row| main[0].at(row));
+                let [first, last] = [own[0], own[own.len() - 1]].map(|row| main[0].at(row));
                 let from_anywhere = meanings[0].quantity == Stroke
                     && (hit.from_contact || !(0.0..0.5 * last).contains(&first));
                 if from_anywhere && !hit.from_contact {
                     context
                         .note("the record starts under load, and the stroke is counted from there");
                 }
-                let zero_load = hit.zero_load * main[1].scale * main[1].sign;
-                add(
-                    context,
-                    &main,
+                let zeros = [
+                    if from_anywhere { first } else { 0.0 },
+                    zero_load * main[1].scale * main[1].sign,
+                ];
+                let of_hit =
+                    |hit: &Hit| draft(context, &main, &rows[hit.rows.clone()], Some(zeros));
+                tests.add(
+                    Draft { later: hits[1..].iter().map(of_hit).collect(), ..of_hit(hit) },
                     &rows,
-                    [if from_anywhere { first } else { 0.0 }, zero_load],
-                    true,
                 );
             }
             continue;
         }
-        for series in &main {
-            if let Some(&row) = rows.iter().find(|&&row| series.written[row].is_nan()) {
-                return Err(grid.error_at(
-                    body.places[row],
-                    format!("{} is empty; fill it in or remove the row", series.name),
-                ));
-            }
-        }
         keep_loaded(context, &body.places, &main, &mut rows)?;
         let in_order = !parts.thermocouples.is_empty() || parts.rate.is_some();
-        let tests = if is_cut { vec![rows] } else { split_repeats(&main, rows, in_order) };
-        tests
-            .iter()
+        let runs = if is_cut { vec![rows] } else { split_repeats(&main, rows, in_order) };
+        for rows in runs
+            .into_iter()
+            .flat_map(|rows| unread.part(&main[0], rows))
             .filter(|rows| !rows.is_empty())
-            .for_each(|rows| add(context, &main, rows, [0.0; 2], false));
+        {
+            tests.add(draft(context, &main, &rows, None), &rows);
+        }
     }
-    Ok(drafts)
+    Ok(tests.joined())
+}
+
+/// A table's tests, each with its first and its last row.
+#[derive(Default)]
+struct Tests(Vec<(Draft, [usize; 2])>);
+
+impl Tests {
+    fn add(&mut self, draft: Draft, rows: &[usize]) {
+        self.0.push((draft, [rows[0], rows[rows.len() - 1]]));
+    }
+
+    /// Rows that take up the strain where those above left it are the same specimen's, whatever
+    /// their conditions.
+    fn joined(mut self) -> Vec<Draft> {
+        self.0.sort_by_key(|(_, rows)| rows[0]);
+        let (mut tests, mut last_row): (Vec<Draft>, _) = (Vec::new(), 0);
+        for (mut draft, rows) in self.0 {
+            let goes_on = |test: &&mut Draft| {
+                let before = test.later.last().unwrap_or(test);
+                let end = before.deformation.iter().copied().fold(0.0, f64::max);
+                draft.meanings[0].quantity == Strain
+                    && draft.name == test.name
+                    && rows[0] > last_row
+                    && draft.load.len().min(before.load.len()) >= LEAST_READINGS
+                    && (GOES_ON[0] * end..GOES_ON[1] * end).contains(&draft.deformation[0])
+            };
+            match tests.last_mut().filter(goes_on) {
+                Some(test) => {
+                    let later = std::mem::take(&mut draft.later);
+                    test.later.extend([draft].into_iter().chain(later));
+                }
+                None => tests.push(draft),
+            }
+            last_row = rows[1];
+        }
+        tests
+    }
 }

@@ -8,16 +8,15 @@ mod records;
 mod refusal;
 mod rows;
 mod side_by_side;
+mod tags;
 
 use super::body::Body;
-use super::draft::Draft;
+use super::draft::{Draft, Source, label_all};
 use super::facts::{Degrees, Facts, scale};
 use super::grid::{Grid, Row};
 use super::manifest::{self, Entry};
 use super::phrases::{self, Phrase};
-use super::titles::{
-    TitleUnits, is_named_nominal, mentions_nominal, mentions_other_degrees, names_of,
-};
+use super::titles::{TitleUnits, is_named_nominal, mentions_nominal};
 use super::vocabulary::{Meaning, Quantity, Sense, meaning};
 use super::{Notes, ReadSettings};
 use crate::{Error, Result};
@@ -39,10 +38,12 @@ struct Context<'a> {
     grid: &'a Grid<'a>,
     settings: &'a ReadSettings,
     file: &'a str,
-    /// What the names of the sheet, the file and its folder say.
-    said: Phrase,
+    /// What the names of the sheet and the file say.
+    named: Phrase,
+    /// What the lines above the table say.
+    titles: Facts,
     speaks_of_nominal: bool,
-    may_not_be_celsius: bool,
+
     hint: String,
     /// What titles such as `stress in ksi` give columns without a unit.
     units: TitleUnits,
@@ -50,7 +51,7 @@ struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// Adds what the lines above `row` say to what the names say.
+    /// Notes what the lines above `row` say of the tests.
     fn read_titles(&mut self, row: usize) {
         let mut lines = Vec::new();
         for row in &self.grid.head[..row] {
@@ -69,35 +70,7 @@ impl Context<'_> {
                 lines.push(row.cells.clone());
             }
         }
-        let titles = phrases::read_lines(lines.iter().map(Vec::as_slice), true);
-        let named = self.said.stated.clone();
-        // A header's bare 1173 is explained by the name's 1173K.
-        let explained = named.temperature.filter(|name| {
-            titles
-                .temperature
-                .is_some_and(|title| title.unit.is_none() && title.value == name.value)
-        });
-        let temperature = explained.or(titles.temperature);
-        self.said.stated = Facts { temperature, ..titles.clone() }.or(&named);
-
-        let temperatures = temperature.zip(named.temperature).map(|(title, name)| {
-            [title, name].map(|given| given.celsius(self.settings.temperature_unit))
-        });
-        if let Some([title, name]) = temperatures.filter(|[title, name]| (title - name).abs() > 1.0)
-        {
-            (self.said.stated.temperature, self.said.bare.temperature) = (None, None);
-            self.remark(format!(
-                "its name says {name} C but its header lines {title} C, so neither is used"
-            ));
-        }
-        if let Some((title, name)) =
-            titles.rate.zip(named.rate).filter(|(title, name)| (title / name - 1.0).abs() > 0.01)
-        {
-            (self.said.stated.rate, self.said.bare.rate) = (None, None);
-            self.remark(format!(
-                "its name says {name} /s but its header lines {title} /s, so neither is used"
-            ));
-        }
+        self.titles = phrases::read_lines(lines.iter().map(Vec::as_slice), true);
     }
 
     /// Notes the units that the lines above `row` give.
@@ -118,7 +91,6 @@ impl Context<'_> {
             let text = row.cells.join(" ");
             self.units.read(&row.cells);
             self.speaks_of_nominal |= mentions_nominal(&text);
-            self.may_not_be_celsius |= mentions_other_degrees(&text);
         }
         if let [first, ..] = failed[..] {
             self.note(format!(
@@ -133,6 +105,7 @@ impl Context<'_> {
     fn with_unit(&self, meaning: Meaning) -> Result<Meaning> {
         let is_settled = match meaning.quantity {
             Quantity::Stress => self.settings.stress_unit.is_some(),
+            Quantity::Strain => self.settings.strain_unit.is_some(),
             Quantity::Temperature => self.settings.temperature_unit.is_some(),
             _ => false,
         };
@@ -170,18 +143,17 @@ impl Context<'_> {
     ) -> Draft {
         let [unit, rate_unit] = [Quantity::Temperature, Quantity::Rate]
             .map(|quantity| self.units.apply(Meaning::plain(quantity)).map(|said| said.unit));
-        let may_not_be_celsius = self.may_not_be_celsius || unit.is_err();
+
         let unit = unit.unwrap_or_default();
         // Under a title in another unit, a bare number is no rate in 1/s.
         let per_second = rate_unit.map(|unit| scale(unit).unwrap_or(1.0)).ok();
-        let mut bare_rate = own.bare.rate.or(self.said.bare.rate);
+        let mut bare_rate = own.bare.rate.or(self.named.bare.rate);
         if per_second != Some(1.0) {
             let labelled = own.bare.rate.zip(per_second).map(|(rate, unit)| rate * unit);
             (own.stated.rate, bare_rate) = (own.stated.rate.or(labelled), None);
         }
-        for degrees in
-            [&mut own.stated.temperature, &mut own.bare.temperature].into_iter().flatten()
-        {
+        let mut bare = Facts { rate: bare_rate, ..own.bare.clone().or(&self.named.bare) };
+        for degrees in [&mut own.stated.temperature, &mut bare.temperature].into_iter().flatten() {
             degrees.unit = degrees.unit.or(Degrees::new(0.0, unit).unit);
         }
         let is_collected = own.stated.rate.or(own.bare.rate).is_some();
@@ -198,19 +170,17 @@ impl Context<'_> {
             file: self.file.to_owned(),
             origin: self.origin(),
             name: String::new(),
-            said: Phrase {
-                stated: own.stated.or(&self.said.stated),
-                bare: Facts { rate: bare_rate, ..own.bare.or(&self.said.bare) },
-                ..self.said.clone()
-            },
+            labels: vec![(Source::Table, own.stated)],
+            bare,
+            family: self.named.family.clone(),
+            tags: Vec::new(),
             meanings: meanings.map(doubted),
             deformation,
             load,
             negative: false,
             is_record: false,
             is_collected,
-            is_bare_in_file_name: false,
-            may_not_be_celsius,
+
             hint: self.hint.clone(),
             sheet: self.grid.sheet.clone(),
             times: Vec::new(),
@@ -218,16 +188,18 @@ impl Context<'_> {
             forces: Vec::new(),
             strokes: Vec::new(),
             thermocouples: Vec::new(),
+            rate_sense: None,
             programmed: None,
+            later: Vec::new(),
         }
     }
 }
 
-/// What the grid of a `file` holds. `said` is what the names of its sheet, file and folder say.
+/// What the grid of a `file` holds. `named` is what the file's name says.
 pub fn read(
     grid: &Grid,
     file: &str,
-    said: Phrase,
+    named: &Phrase,
     settings: &ReadSettings,
     notes: &mut Notes,
 ) -> Result<Content> {
@@ -236,17 +208,20 @@ pub fn read(
             grid.error("it is no text that can be read; save it as CSV in UTF-8, or as .xlsx")
         );
     }
-    let speaks_of_nominal =
-        is_named_nominal(&names_of(grid.path, file)) || is_named_nominal(&grid.sheet);
+    let sheet = phrases::read(&grid.sheet);
     let mut context = Context {
         grid,
         settings,
         file,
-        said,
-        speaks_of_nominal,
+        named: Phrase {
+            stated: sheet.stated.clone().or(&named.stated),
+            bare: sheet.bare.or(&named.bare),
+            ..named.clone()
+        },
+        titles: Facts::default(),
+        speaks_of_nominal: is_named_nominal(file) || is_named_nominal(&grid.sheet),
         hint: String::new(),
         units: TitleUnits::default(),
-        may_not_be_celsius: false,
         notes,
     };
     let own = header::find(grid);
@@ -255,20 +230,9 @@ pub fn read(
     {
         return Ok(Content::Index(entries));
     }
-    let named = header::named(grid, own.as_ref(), &settings.columns);
-    context.notes.used.columns |= named.is_some();
-    if let Some(header) = named.or(own) {
-        if header::is_digitised(&grid.head[header.row]) {
-            context.note("X is read as strain, and Y as stress");
-        }
-        if side_by_side::fits(grid, &header) {
-            return side_by_side::read(&mut context, &header).map(Content::Tests);
-        }
-        context.read_titles(header.row);
-        context.read_units(header.row);
-        return long::read(&mut context, &header).map(Content::Tests);
-    }
-    if let Some(tests) = handbook::read(&mut context)? {
+    if let Some(mut tests) = tests(&mut context, own)? {
+        label_all(&mut tests, Source::Header, &context.titles);
+        label_all(&mut tests, Source::Sheet, &sheet.stated);
         return Ok(Content::Tests(tests));
     }
     if grid.head.iter().filter(|row| has_readings(row)).count() * 2 > grid.head.len() {
@@ -277,6 +241,23 @@ pub fn read(
     let form = phrases::read_lines(grid.head.iter().map(|row| row.cells.as_slice()), false);
     // On a form, the cell beside `Material` is as often a heading.
     Ok(Content::Words(Box::new(Facts { material: None, ..form }), refusal(grid)))
+}
+
+/// The tests of a grid, by whichever layout fits. `own` is its header, if it has one.
+fn tests(context: &mut Context, own: Option<Header>) -> Result<Option<Vec<Draft>>> {
+    let grid = context.grid;
+    let named = header::named(grid, own.as_ref(), &context.settings.columns)?;
+    context.notes.used.columns |= named.is_some();
+    let Some(header) = named.or(own) else { return handbook::read(context) };
+    if header::is_digitised(&grid.head[header.row]) {
+        context.note("X is read as strain, and Y as stress");
+    }
+    if side_by_side::fits(grid, &header) {
+        return side_by_side::read(context, &header).map(Some);
+    }
+    context.read_titles(header.row);
+    context.read_units(header.row);
+    long::read(context, &header).map(Some)
 }
 
 /// Whether a row is mostly digits, even if they could not be split into numbers.

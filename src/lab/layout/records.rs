@@ -1,31 +1,38 @@
-//! A machine's records: each test's hit within its whole thermal cycle.
+//! A machine's records: each test's hits within its whole thermal cycle.
 
 use super::Context;
 use super::columns::Parts;
 use super::rows::{Series, split_repeats};
 use crate::Result;
 use crate::lab::baseline::{self, Baseline};
-use crate::lab::hit;
+use crate::lab::hit::{self, Hit};
 use crate::lab::vocabulary::{Quantity, Sense};
 use crate::numeric::significant;
 
 /// A shorter table with times is no machine's record.
 pub const RECORD_ROWS: usize = 20;
 
-/// The rows of each hit in a group's records, with the signs and the zero of its deformation.
-pub fn hits(
+/// One specimen's record.
+pub struct Record {
+    /// The table's rows.
+    pub rows: Vec<usize>,
+    /// At least one. They count within `rows`.
+    pub hits: Vec<Hit>,
+    /// What the load read without contact, as it was written.
+    pub zero_load: f64,
+}
+
+/// The records among a group's rows.
+pub fn records(
     context: &mut Context,
     main: &[Series; 2],
     parts: &Parts,
     mut rows: Vec<usize>,
-) -> Result<Vec<(Vec<usize>, hit::Hit)>> {
+) -> Result<Vec<Record>> {
     let time = parts.time.as_ref();
     let written =
         |values: &[f64], rows: &[usize]| rows.iter().map(|&row| values[row]).collect::<Vec<_>>();
-    rows.retain(|&row| {
-        !main.iter().any(|series| series.written[row].is_nan())
-            && time.is_none_or(|time| !time.values[row].is_nan())
-    });
+    rows.retain(|&row| time.is_none_or(|time| !time.values[row].is_nan()));
     let runs: Vec<Vec<usize>> = match time {
         // A clock that starts again is the next test.
         Some(time) => rows
@@ -41,55 +48,57 @@ pub fn hits(
     if runs.iter().any(|run| run.len() < least) {
         context.note("a few rows that belong to no record are skipped");
     }
-    for run in runs.iter().filter(|run| run.len() >= least) {
-        let times = time.map(|time| written(&time.values, run)).unwrap_or_default();
-        let [deformation, mut load] = [0, 1].map(|i| written(main[i].written, run));
-        let (grid, name) = (context.grid, main[1].name);
-        let find = |load: &[f64]| {
-            hit::find(&deformation, load, &times).ok_or_else(|| {
-                grid.error(format!(
+    for run in runs.into_iter().filter(|run| run.len() >= least) {
+        let times = time.map(|time| written(&time.values, &run)).unwrap_or_default();
+        let [deformation, load] = [0, 1].map(|i| written(main[i].written, &run));
+        let (grid, name, given) = (context.grid, main[1].name, context.settings.load_offset);
+        let find = |zero_load: f64| {
+            let load: Vec<f64> = load.iter().map(|value| value - zero_load).collect();
+            Some(hit::find_all(&deformation, &load, &times))
+                .filter(|hits| !hits.is_empty())
+                .ok_or_else(|| {
+                    grid.error(format!(
                     "`{}` never advances while `{name}` carries load, so there is no hit; remove \
                      the file or give --exclude",
                     main[0].name
                 ))
-            })
+                })
         };
-        let mut hit = find(&load)?;
-        let heat = parts.thermocouples.first().map(|channel| written(&channel.values, run));
+        context.notes.used.load_offset = true;
+        let mut zero_load = given.unwrap_or(0.0);
+        let mut hits = find(zero_load)?;
+        let heat = parts.thermocouples.first().map(|channel| written(&channel.values, &run));
         // In a true stress, the offset was divided by an area that changes.
         let is_constant =
             main[1].meaning.quantity == Quantity::Force || main[1].meaning.sense == Sense::Nominal;
-        match baseline::find([&deformation, &load, &times, &heat.unwrap_or_default()], &hit) {
-            Some(Baseline::Offset(zero_load)) if is_constant => {
-                load.iter_mut().for_each(|value| *value -= zero_load);
-                hit = hit::Hit { zero_load, ..find(&load)? };
+        let series = [&deformation, &load, &times, heat.as_deref().unwrap_or_default()];
+        match baseline::find(series, &hits[0]).filter(|_| given.is_none()) {
+            Some(Baseline::Offset(offset)) if is_constant => {
+                (zero_load, hits) = (offset, find(offset)?);
                 context.note(format!(
                     "`{name}` reads {} while the ram crosses a gap; that offset is subtracted",
-                    significant(zero_load, 2)
+                    significant(offset, 2)
                 ));
             }
             Some(Baseline::Offset(level) | Baseline::Unclear(level)) => {
+                let level = significant(level, 3);
                 return Err(grid.error(format!(
-                    "`{name}` stays at {} while `{}` advances before the hit, which may be the \
-                     load cell's zero offset or a preload; subtract an offset from the column, or \
-                     for a preload remove the rows before the hit",
-                    significant(level, 2),
+                    "`{name}` stays at {level} while `{}` advances before the hit; give \
+                     --load-offset {level} if that is the load cell's zero offset, or \
+                     --load-offset 0 if it is a preload or the metal's own flow",
                     main[0].name
                 )));
             }
             Some(Baseline::Preload) => context.note(format!(
                 "`{name}` is not zero before the hit; that is taken as a preload, and stays in \
-                 (subtract it if it is the load cell's offset)"
+                 (give --load-offset if it is the load cell's offset)"
             )),
             Some(Baseline::Zero) | None => {}
         }
-        if hit.rows.len() < run.len() {
+        if hits[0].rows.len() < run.len() {
             context.note("the hit is cut out of a longer record");
         }
-        if hit.is_followed {
-            context.note("more deformation follows the first hit, and is left out");
-        }
-        found.push((run[hit.rows.clone()].to_vec(), hit));
+        found.push(Record { rows: run, hits, zero_load });
     }
     Ok(found)
 }

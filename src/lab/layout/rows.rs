@@ -2,12 +2,14 @@
 
 use super::Context;
 use crate::Result;
+use crate::lab::StrainUnit;
 use crate::lab::draft::Draft;
 use crate::lab::facts::scale;
+
 use crate::lab::grid::shown;
 use crate::lab::limits::{MAX_CURVES, impossible};
 use crate::lab::phrases::Phrase;
-use crate::lab::vocabulary::{Meaning, PER_CENT, Quantity};
+use crate::lab::vocabulary::{Meaning, PER_CENT, Quantity, Unit};
 use crate::model::Interval;
 use crate::numeric::mean;
 
@@ -15,13 +17,13 @@ use crate::numeric::mean;
 /// far smaller.
 const RESET_SHARE: f64 = 0.3;
 /// A run of fewer readings is no test, so the rows must be out of order.
-const LEAST_READINGS: usize = 3;
+pub const LEAST_READINGS: usize = 3;
 /// Before this strain the load is still being taken up, and may read zero or less.
 pub const SEATING_STRAIN: f64 = 0.01;
 /// How far below zero it may then read, as a share of the mean stress.
 const SEATING_SHARE: f64 = 0.05;
-/// No test reaches this strain.
-const LARGEST_FRACTION: f64 = 3.0;
+/// A strain so many times all the others of its test is a slip of the pen.
+const SLIP: f64 = 5.0;
 /// So many readings come from a machine, whose noise and unloading reach below zero.
 const MACHINE_READINGS: usize = 200;
 
@@ -43,22 +45,20 @@ impl<'a> Series<'a> {
         meaning: Meaning,
         written: &'a [f64],
     ) -> Result<Self> {
-        let (own, meaning) = (meaning.unit, context.with_unit(meaning)?);
-        let is_small = || !written.iter().any(|value| value.abs() > LARGEST_FRACTION);
-        if own.is_none() && meaning.unit == Some(PER_CENT) && is_small() {
-            return Err(context.grid.error(format!(
-                "a line gives the strain in %, but `{}` stays under {LARGEST_FRACTION} as a \
-                 fraction does; put (%) or (mm/mm) in the column's name",
-                shown(name)
-            )));
-        }
-        let mut unit = scale(meaning.unit);
-        if meaning.quantity == Quantity::Stress && unit.is_none() {
-            unit = context.settings.stress_unit.map(|unit| unit.in_mpa());
-            context.notes.used.stress_unit = true;
-            if unit.is_none() {
-                context.note("stress has no unit, and is read as MPa (else give --stress-unit)");
+        let (mut meaning, settings) = (context.with_unit(meaning)?, context.settings);
+        match meaning {
+            Meaning { quantity: Quantity::Stress, unit: None, .. } => {
+                context.notes.used.stress_unit = true;
+                meaning.unit = settings.stress_unit.map(|unit| Unit::Scale(unit.in_mpa()));
             }
+            Meaning { quantity: Quantity::Strain, unit: None, .. } => {
+                context.notes.used.strain_unit = true;
+                meaning.unit = settings.strain_unit.map(|unit| match unit {
+                    StrainUnit::Fraction => Unit::Scale(1.0),
+                    StrainUnit::Percent => PER_CENT,
+                });
+            }
+            _ => {}
         }
         let count = |test: fn(&&f64) -> bool| written.iter().filter(test).count();
         let negative = count(|value| **value < 0.0) * 10 > count(|value| !value.is_nan()) * 7;
@@ -66,7 +66,7 @@ impl<'a> Series<'a> {
             name,
             meaning,
             written,
-            scale: unit.unwrap_or(1.0),
+            scale: scale(meaning.unit).unwrap_or(1.0),
             sign: if negative { -1.0 } else { 1.0 },
         })
     }
@@ -104,8 +104,10 @@ impl<'a> Series<'a> {
         places: &[usize],
         rows: &[usize],
     ) -> Result<()> {
+        // Without its unit any value is possible, and the unit is asked for.
         match rows
             .iter()
+            .filter(|_| self.meaning.unit.is_some())
             .find_map(|&row| Some((row, impossible(self.meaning.quantity, self.at(row))?)))
         {
             Some((row, reason)) => self.refuse(context, places, row, reason),
@@ -114,7 +116,21 @@ impl<'a> Series<'a> {
     }
 }
 
-/// Refuses impossible rows, and drops those without load.
+/// Drops the rows that lack a strain or a stress, and says so.
+pub fn keep_filled(context: &mut Context, main: &[Series; 2], rows: &mut Vec<usize>) {
+    let is_filled = |row: usize| main.each_ref().map(|series| !series.written[row].is_nan());
+    // A short column beside a shared one of strain only ends early.
+    let end = rows.iter().rposition(|&row| is_filled(row)[1]).map_or(rows.len(), |last| last + 1);
+    if rows[..end].iter().any(|&row| is_filled(row) != [true; 2]) {
+        context.note(format!(
+            "`{}` has rows without strain or stress, which are skipped",
+            shown(main[1].name)
+        ));
+    }
+    rows.retain(|&row| is_filled(row) == [true; 2]);
+}
+
+/// Refuses impossible rows, and drops those before the load.
 pub fn keep_loaded(
     context: &mut Context,
     places: &[usize],
@@ -123,12 +139,28 @@ pub fn keep_loaded(
 ) -> Result<()> {
     strain.require_possible(context, places, rows)?;
     stress.require_possible(context, places, rows)?;
+    // A slip would end its test, and drop the readings after it as an unloading.
+    let furthest = rows.iter().copied().max_by(|&a, &b| strain.at(a).total_cmp(&strain.at(b)));
+    let is_slip = |&row: &usize| {
+        let mut others = rows.iter().filter(|&&other| other != row);
+        rows.len() > LEAST_READINGS
+            && rows.last() != Some(&row)
+            && strain.at(row) > 1.0
+            && others.all(|&other| SLIP * strain.at(other) < strain.at(row))
+    };
+    if let Some(row) = furthest.filter(is_slip) {
+        return strain.refuse(
+            context,
+            places,
+            row,
+            "that is far beyond the test's other strains, and may be in per cent; correct it",
+        );
+    }
     if strain.sign < 0.0 || stress.sign < 0.0 {
         context.note("negative strain or stress is read as compression");
     }
     let seating_stress = SEATING_SHARE * mean(rows.iter().map(|&row| stress.at(row).abs()));
-    let furthest = Interval::around(rows.iter().map(|&row| strain.at(row))).max;
-    for &row in rows.iter().filter(|_| rows.len() < MACHINE_READINGS) {
+    for (at, &row) in rows.iter().enumerate().filter(|_| rows.len() < MACHINE_READINGS) {
         if strain.at(row) < -SEATING_STRAIN {
             return strain.refuse(
                 context,
@@ -137,12 +169,12 @@ pub fn keep_loaded(
                 "its sign differs from that of the other rows; correct it or remove the row",
             );
         }
-        let unloaded = strain.at(row) < furthest
-            && strain.at(row) > 0.95 * furthest
-            && rows.last() == Some(&row);
-        if stress.at(row) <= 0.0
-            && (strain.at(row) > SEATING_STRAIN && !unloaded || stress.at(row) < -seating_stress)
-        {
+        // At fracture or unloading the strain goes no further under load.
+        let flows_on = rows
+            .get(at + 1)
+            .is_some_and(|&next| stress.at(next) > 0.0 && strain.at(next) > strain.at(row));
+        let advanced = at > 0 && strain.at(row) > strain.at(rows[at - 1]).max(SEATING_STRAIN);
+        if stress.at(row) <= 0.0 && flows_on && (advanced || stress.at(row) < -seating_stress) {
             return stress.refuse(
                 context,
                 places,
@@ -161,11 +193,12 @@ pub fn keep_loaded(
             "its sign differs from that of the other rows; correct it or remove the row",
         );
     }
-    let before = rows.len();
-    rows.retain(|&row| stress.at(row) > 0.0 && strain.at(row) >= 0.0);
-    if rows.len() < before {
+    let is_loaded = |&row: &usize| stress.at(row) > 0.0 && strain.at(row) >= 0.0;
+    if !rows.iter().all(is_loaded) {
         context.note("rows without load, or before strain 0, are left out");
     }
+    // For now an unloading stays, to show where a second hit starts.
+    rows.retain(|row| is_loaded(row) || strain.at(*row) > SEATING_STRAIN);
     Ok(())
 }
 
@@ -200,17 +233,7 @@ pub fn add_tests(
     label: &Phrase,
     drafts: &mut Vec<Draft>,
 ) -> Result<()> {
-    let is_filled = |series: &Series, row: usize| !series.written[row].is_nan();
-    let has_lone_stress =
-        rows.iter().any(|&row| is_filled(&main[1], row) && !is_filled(&main[0], row));
-    let count = rows.len();
-    rows.retain(|&row| main.iter().all(|series| is_filled(series, row)));
-    if has_lone_stress || rows.is_empty() && count > 0 {
-        context.note(format!(
-            "`{}` has rows without strain or stress, which are skipped",
-            shown(main[1].name)
-        ));
-    }
+    keep_filled(context, main, &mut rows);
     keep_loaded(context, places, main, &mut rows)?;
     for rows in split_repeats(main, rows, false).iter().filter(|rows| !rows.is_empty()) {
         let mut draft = context.draft(

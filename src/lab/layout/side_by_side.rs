@@ -29,6 +29,10 @@ fn column_label(grid: &Grid, header: &Header, column: usize, pair: usize) -> Phr
     let mut label = phrases::read(
         &meaning_within(&header.names[column]).map(|(_, rest)| rest).unwrap_or_default(),
     );
+    // The rest has lost the hyphen that joined it to the name, and that may be a minus sign.
+    let whole = phrases::read(&header.names[column]);
+    label.stated.temperature = whole.stated.temperature.or(label.stated.temperature);
+    label.bare.temperature = whole.bare.temperature.or(label.bare.temperature);
     for row in label_rows(grid, header) {
         // Under the header, a cell speaks for its own pair alone.
         let merged = if row.start < header.place { 0..column } else { 0..0 };
