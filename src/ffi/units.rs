@@ -26,6 +26,8 @@ pub const FLOWSTRESS_CELSIUS: i32 = 11;
 pub const FLOWSTRESS_KELVIN: i32 = 12;
 /// Temperature in degrees Fahrenheit.
 pub const FLOWSTRESS_FAHRENHEIT: i32 = 13;
+/// Temperature in degrees Rankine.
+pub const FLOWSTRESS_RANKINE: i32 = 14;
 
 /// Time in seconds.
 pub const FLOWSTRESS_SECOND: i32 = 21;
@@ -43,10 +45,11 @@ const STRESS_CODES: [(i32, StressUnit); 7] = [
     (FLOWSTRESS_KSI, StressUnit::Ksi),
     (FLOWSTRESS_MBAR, StressUnit::Mbar),
 ];
-const TEMPERATURE_CODES: [(i32, TemperatureUnit); 3] = [
+const TEMPERATURE_CODES: [(i32, TemperatureUnit); 4] = [
     (FLOWSTRESS_CELSIUS, TemperatureUnit::Celsius),
     (FLOWSTRESS_KELVIN, TemperatureUnit::Kelvin),
     (FLOWSTRESS_FAHRENHEIT, TemperatureUnit::Fahrenheit),
+    (FLOWSTRESS_RANKINE, TemperatureUnit::Rankine),
 ];
 const TIME_CODES: [(i32, TimeUnit); 3] = [
     (FLOWSTRESS_SECOND, TimeUnit::Second),

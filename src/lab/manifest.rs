@@ -190,12 +190,7 @@ pub(super) fn read_toml(
 
 /// Writes a manifest of the tests for editing: CSV if `path` ends so, and otherwise TOML.
 pub fn write_manifest(path: &Path, tests: &[Test]) -> Result<()> {
-    if path.is_file() {
-        return Err(Error::in_file(
-            path,
-            "it exists, and may hold your edits; remove it or give another name",
-        ));
-    }
+    files::check_outputs([(path, files::OutputKind::Manifest)], &[] as &[&Path], false)?;
     files::write_atomically(path, manifest_text(path, tests).as_bytes())
 }
 

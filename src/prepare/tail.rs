@@ -13,8 +13,8 @@ const LEAST_FALL: f64 = 0.03;
 const OVER_SCATTER: f64 = 5.0;
 
 /// An unloading may be longer: it starts where ln stress falls with strain by the first figure, and
-/// falls by the second on average, as no flow does. It loses at least the third.
-const UNLOADING: [f64; 3] = [2.5, 5.0, 0.2];
+/// falls by the second over its first third, as no softening does. It loses at least the third.
+const UNLOADING: [f64; 3] = [2.5, 4.0, 0.2];
 
 /// Against this slope, a curve climbs while it flows and falls in its tail. The lesser of two
 /// readings is not fooled by a spike.
@@ -31,8 +31,12 @@ fn last_loaded(points: &[Point]) -> Option<usize> {
     let (first, last) = (points.first()?, points.last()?);
     let half = points.iter().position(|point| point.strain > first.strain.midpoint(last.strain))?;
     let knee = knee(points, half, UNLOADING[0]).filter(|&knee| knee > half)?;
-    let fall = (points[knee].stress / last.stress).ln();
-    (fall > UNLOADING[2].max(UNLOADING[1] * (last.strain - points[knee].strain))).then_some(knee)
+    let top = points[knee];
+    let third = points[knee..]
+        .iter()
+        .find(|point| 3.0 * (point.strain - top.strain) >= last.strain - top.strain)?;
+    let is_abrupt = (top.stress / third.stress).ln() > UNLOADING[1] * (third.strain - top.strain);
+    (is_abrupt && (top.stress / last.stress).ln() > UNLOADING[2]).then_some(knee)
 }
 
 /// The last reading of steady flow, if a tail follows it.

@@ -10,7 +10,7 @@ pub struct HostOptions {
     /// MPa, Pa, kPa, GPa, psi, ksi or Mbar [default: MPa]
     #[arg(long, value_name = "UNIT")]
     pub stress_unit: Option<StressUnit>,
-    /// C, K or F [default: C; K for radioss and luser01]
+    /// C, K, F or R [default: C; K for radioss and luser01]
     #[arg(long, value_name = "UNIT")]
     pub temperature_unit: Option<TemperatureUnit>,
     /// s, ms or us [default: s]
