@@ -1,6 +1,6 @@
 //! Exponentials on vectors. The C library's are the bulk of the cost of networks and of the kernel.
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{f64x8, prelude::*, u64x8};
 
 /// e^x as a numerator and a denominator, to within about 1e-15, for x from -700 to 700.
 ///
@@ -14,7 +14,8 @@ pub(super) fn exp_quotient<S: Simd>(x: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
     let square = r * r;
     let even = square.mul_add(30.0, 3360.0).mul_add(square, 30240.0);
     let odd = (square + 420.0).mul_add(square, 15120.0) * r;
-    ((even + odd) * f64x8::from_bits(shifted.to_bits() << 52), even - odd)
+    let power_of_two: f64x8<S> = (shifted.bitcast::<u64x8<S>>() << 52).bitcast();
+    ((even + odd) * power_of_two, even - odd)
 }
 
 /// tanh x = (e^2x - 1) / (e^2x + 1) to within 1e-15, with one division in all.
