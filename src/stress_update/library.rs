@@ -3,10 +3,11 @@
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
 
+use once_cell::race::OnceBox;
 use thiserror::Error;
 
+use super::process_lock::ProcessLock;
 use crate::Model;
 use crate::model::ModelError;
 use crate::units::HostUnits;
@@ -43,11 +44,12 @@ pub enum FindError {
 }
 
 /// The models of a job. Each is loaded once, however many threads ask first; after that,
-/// [`loaded`](Self::loaded) gives it without a lock.
+/// [`loaded`](Self::loaded) gives it without a lock. A child that is forked at any moment finds
+/// each entry whole or absent.
 #[derive(Default)]
 pub struct Library<M = Model> {
-    first: OnceLock<Box<Entry<M>>>,
-    loading: Mutex<()>,
+    first: OnceBox<Entry<M>>,
+    loading: ProcessLock,
 }
 
 struct Entry<M> {
@@ -56,7 +58,7 @@ struct Entry<M> {
     units: HostUnits,
     source: Source,
     model: M,
-    next: OnceLock<Box<Entry<M>>>,
+    next: OnceBox<Entry<M>>,
 }
 
 struct Source {
@@ -69,12 +71,12 @@ struct Source {
 impl<M: From<Model>> Library<M> {
     /// An empty library.
     pub const fn new() -> Self {
-        Self { first: OnceLock::new(), loading: Mutex::new(()) }
+        Self { first: OnceBox::new(), loading: ProcessLock::new() }
     }
 
     #[inline]
     fn entries(&self) -> impl Iterator<Item = &Entry<M>> {
-        std::iter::successors(self.first.get(), |entry| entry.next.get()).map(|entry| &**entry)
+        std::iter::successors(self.first.get(), |entry| entry.next.get())
     }
 
     /// The model, if [`find`](Self::find) has loaded it.
@@ -101,7 +103,7 @@ impl<M: From<Model>> Library<M> {
         units: HostUnits,
         fallback: Option<&Path>,
     ) -> Result<(&M, Option<&Path>), FindError> {
-        let _alone = self.loading.lock().unwrap_or_else(PoisonError::into_inner);
+        let _alone = self.loading.lock();
         if let Some(model) = self.loaded(name, units) {
             return Ok((model, None));
         }
@@ -116,7 +118,7 @@ impl<M: From<Model>> Library<M> {
             )));
         }
         let model = Model::open(&source.path)?.in_units(units).into();
-        let entry = Entry { asked: name.into(), units, source, model, next: OnceLock::new() };
+        let entry = Entry { asked: name.into(), units, source, model, next: OnceBox::new() };
         let end = self.entries().last().map_or(&self.first, |last| &last.next);
         let entry = end.get_or_init(|| Box::new(entry));
         Ok((&entry.model, Some(&entry.source.path)))

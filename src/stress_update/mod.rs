@@ -7,6 +7,7 @@
 mod block;
 mod hardening;
 mod library;
+mod process_lock;
 mod real;
 mod return_map;
 mod solid;
