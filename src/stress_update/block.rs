@@ -259,9 +259,14 @@ impl<'a, R: Real> Pass<'a, R> {
             }
             None => {
                 // The elastic strain is kept as the moduli change. A fresh state has no temperature.
-                let last = at.get(state_old[TEMPERATURE]);
+                let mut last = at.get(state_old[TEMPERATURE]);
                 poison = poison + last * zero;
-                let last = last + temperature.zero_unless_equal(last, zero);
+                if last.any_zero() {
+                    // A state that was used at 0 degrees has a rate, or the flag for too low a rate.
+                    let used = at.get(state_old[RATE]) + at.get(state_old[FLAGS]);
+                    let if_fresh = temperature.zero_unless_equal(used, zero);
+                    last = last + if_fresh.zero_unless_equal(last, zero);
+                }
                 let (old, new) = (solid.moduli(last), solid.moduli(temperature));
                 let (bulk, shear) = (new.bulk / old.bulk, new.shear / old.shear);
                 let shift = (bulk - shear) * (stress[0] + stress[1] + stress[2]) * third;

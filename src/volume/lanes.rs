@@ -23,6 +23,7 @@ pub(crate) trait Lanes:
     fn if_at_most(self, bound: Self, then: Self, otherwise: Self) -> Self;
     fn square_root(self) -> Self;
     fn any_nan(self) -> bool;
+    fn any_zero(self) -> bool;
     /// The receiver, or `other` where it is NaN. Unlike `if_at_most`, this trips no host's trap.
     fn unless_nan(self, other: Self) -> Self;
     fn shift_right(self, bits: u32) -> Self;
@@ -100,6 +101,10 @@ impl Lanes for f64 {
         self.is_nan()
     }
     #[inline(always)]
+    fn any_zero(self) -> bool {
+        self == 0.0
+    }
+    #[inline(always)]
     fn unless_nan(self, other: Self) -> Self {
         if self.is_nan() { other } else { self }
     }
@@ -134,12 +139,12 @@ impl Lanes for f64 {
     }
     #[inline(always)]
     unsafe fn load(self, source: *const f64) -> Self {
-        // SAFETY: the caller's.
+        // SAFETY: `source` is readable for one value.
         unsafe { source.read_unaligned() }
     }
     #[inline(always)]
     unsafe fn store(self, target: *mut f64) {
-        // SAFETY: the caller's.
+        // SAFETY: `target` is writable for one value.
         unsafe { target.write_unaligned(self) }
     }
 }
@@ -151,12 +156,12 @@ impl Vector for f64 {
     }
     #[inline(always)]
     unsafe fn load_pairs(&self, table: *const [u64; 2]) -> [Self; 2] {
-        // SAFETY: the caller's.
+        // SAFETY: the entry that the lane numbers is readable.
         unsafe { *table.add(self.to_bits() as usize) }.map(f64::from_bits)
     }
     #[inline(always)]
     unsafe fn load_quads(&self, tables: [*const u64; 2]) -> [[Self; 4]; 2] {
-        // SAFETY: the caller's.
+        // SAFETY: both words are readable, and aligned more strictly than their halves.
         let halves = tables.map(|table| unsafe { *table.add(self.to_bits() as usize).cast() });
         halves.map(|quad: [u32; 4]| quad.map(|half| f64::from_bits(u64::from(half) << 32)))
     }
@@ -230,6 +235,10 @@ macro_rules! vector_lanes {
                 self.is_nan().any_true()
             }
             #[inline(always)]
+            fn any_zero(self) -> bool {
+                self.simd_eq(0.0).any_true()
+            }
+            #[inline(always)]
             fn unless_nan(self, other: Self) -> Self {
                 self.is_nan().select(other, self)
             }
@@ -266,14 +275,14 @@ macro_rules! vector_lanes {
             }
             #[inline(always)]
             unsafe fn load(self, source: *const f64) -> Self {
-                // SAFETY: the caller's.
+                // SAFETY: `source` is readable for `WIDTH` values.
                 Self::load_array(self.simd, unsafe {
                     source.cast::<[f64; $width]>().read_unaligned()
                 })
             }
             #[inline(always)]
             unsafe fn store(self, target: *mut f64) {
-                // SAFETY: the caller's.
+                // SAFETY: `target` is writable for `WIDTH` values.
                 unsafe { target.cast::<[f64; $width]>().write_unaligned(self.to_array()) }
             }
         }
@@ -286,13 +295,13 @@ macro_rules! vector_lanes {
             #[inline(always)]
             unsafe fn load_pairs(&self, table: *const [u64; 2]) -> [Self; 2] {
                 let indices = integers(self.as_array());
-                // SAFETY: the caller's.
+                // SAFETY: each lane's entry is readable, and has the layout of two f64.
                 unsafe { gather!($vector, self.simd, table, indices) }.into()
             }
             #[inline(always)]
             unsafe fn load_quads(&self, [first, second]: [*const u64; 2]) -> [[Self; 4]; 2] {
                 let indices = integers(self.as_array());
-                // SAFETY: the caller's.
+                // SAFETY: each lane's two words are readable in both tables, and aligned as f64.
                 let (first, second) = unsafe {
                     (
                         gather!($vector, self.simd, first, indices),

@@ -80,6 +80,26 @@ fn an_elastic_strain_is_kept_while_the_moduli_change() {
 }
 
 #[test]
+fn a_point_at_exactly_zero_degrees_is_not_taken_for_a_fresh_one() {
+    let model = model_of(|_, _, _| 500.0);
+    // Elastic in no time, elastic, and plastic.
+    for (dt, strain) in [(0.0, 1e-3), (1.0, 1e-3), (1.0, 0.3)] {
+        let cold = update(&model, SOFTENING_ELASTICITY, BY_HOST, dt);
+        let cold = Point::default().after(&cold, squeeze(strain), 0.0);
+        let update = update(&model, SOFTENING_ELASTICITY, BY_HOST, 1.0);
+        let softening = (60e3 / 1.4) / (150e3 / 1.28);
+        let hot = cold.after(&update, [0.0; 6], 1300.0);
+        assert_relative_eq!(hot.mises(), softening * cold.mises(), max_relative = 1e-12);
+
+        // A host's initial stress, with a prior strain, belongs to the first temperature.
+        let mut fresh = Point { stress: cold.stress, ..Point::default() };
+        fresh.state[state::PLASTIC_STRAIN] = 0.2;
+        let hot = fresh.after(&update, [0.0; 6], 1300.0);
+        assert_relative_eq!(hot.mises(), cold.mises(), max_relative = 1e-12);
+    }
+}
+
+#[test]
 fn no_time_means_no_flow() {
     let model = &support::known_model().model;
     for dt in [0.0, 1e-300, 1e-29, 1e-20] {
