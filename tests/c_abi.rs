@@ -111,3 +111,20 @@ fn c_callers_get_the_stress_update() {
     approx::assert_relative_eq!(last[1], stress, max_relative = 1e-4);
     approx::assert_relative_eq!(last[3], 0.9 * stress * 2.0, max_relative = 1e-3);
 }
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn no_call_trips_a_hosts_floating_point_traps() {
+    assert_holds("tests/callers/traps.c");
+}
+
+#[test]
+fn a_child_forked_during_a_load_can_load_too() {
+    assert_holds("tests/callers/fork.c");
+}
+
+fn assert_holds(source: &str) {
+    let folder = Folder::with_model();
+    let program = compile(&folder, &[source], &["-pthread"], Linkage::Shared);
+    assert_eq!(succeed(folder.command(program).arg("model.flow")), "all held\n");
+}

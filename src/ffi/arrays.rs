@@ -2,6 +2,8 @@
 
 use super::status::Failure;
 
+/// # Safety
+/// `array` is null, or holds `length` values that nothing writes during `'a`.
 #[inline]
 pub(super) unsafe fn slice<'a, T>(
     array: *const T,
@@ -11,11 +13,13 @@ pub(super) unsafe fn slice<'a, T>(
     match length {
         0 => Ok(&[]),
         _ if array.is_null() => Err(Failure::null(name)),
-        // SAFETY: not null, and the caller's.
+        // SAFETY: it is not null, so it holds `length` values that stay unchanged.
         _ => Ok(unsafe { std::slice::from_raw_parts(array, length) }),
     }
 }
 
+/// # Safety
+/// `array` is null, or holds `length` values that nothing else touches during `'a`.
 #[inline]
 pub(super) unsafe fn slice_mut<'a, T>(
     array: *mut T,
@@ -25,7 +29,7 @@ pub(super) unsafe fn slice_mut<'a, T>(
     match length {
         0 => Ok(&mut []),
         _ if array.is_null() => Err(Failure::null(name)),
-        // SAFETY: not null, and the caller's.
+        // SAFETY: it is not null, so it holds `length` values that are ours alone.
         _ => Ok(unsafe { std::slice::from_raw_parts_mut(array, length) }),
     }
 }

@@ -43,7 +43,8 @@ pub unsafe extern "C" fn flowstress_find_material(
     path: *mut c_char,
     capacity: usize,
 ) -> i32 {
-    // SAFETY: null pointers are refused or skipped; the rest is the caller's.
+    // SAFETY: each pointer is tested for null before use. Otherwise `name`, `constants` and `path`
+    // have their stated lengths, `fallback` is terminated, and `model` and `solid` are writable.
     guard(|| unsafe {
         if !path.is_null() && capacity > 0 {
             path.write(0);

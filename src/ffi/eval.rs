@@ -2,14 +2,16 @@
 
 use super::model::{FlowstressModel, borrow};
 use super::status::{FLOWSTRESS_ERROR_NOT_FINITE, FLOWSTRESS_OK, Failure, guard};
+use super::traps::harmless;
 use crate::model::FLOWSTRESS_UNUSABLE;
 use crate::volume::{BatchError, Columns};
 
-/// The short way, which cannot fail or panic: an open model and a point within its volume.
+/// The short way, for an open model and a point within its volume. It cannot fail, panic or trap,
+/// and so needs no guard.
 #[inline(always)]
 unsafe fn eval_within(model: *const FlowstressModel, point: [f64; 3]) -> Option<[f64; 4]> {
-    // SAFETY: the caller's.
-    unsafe { model.as_ref() }?.0.volume.lookup_within(point)
+    // SAFETY: `model` is null or open.
+    unsafe { model.as_ref() }?.0.volume.lookup_within(point.map(harmless))
 }
 
 /// The general way. It stands apart so that the short way needs no stack frame.
@@ -21,7 +23,7 @@ unsafe extern "C" fn eval_anywhere(
     temperature: f64,
     out: *mut [f64; 4],
 ) -> i32 {
-    // SAFETY: null pointers are refused; the rest is the caller's.
+    // SAFETY: `model` is null or open, and `out` is null or writable.
     guard(|| unsafe {
         let out = out.as_mut().ok_or_else(|| Failure::null("out"))?;
         *out = [f64::NAN; 4];
@@ -40,7 +42,7 @@ unsafe extern "C" fn eval_anywhere(
 /// One of a point's four results. On the short way the compiler drops the other three.
 #[inline(always)]
 unsafe fn eval_one(model: *const FlowstressModel, point: [f64; 3], which: usize) -> f64 {
-    // SAFETY: the caller's.
+    // SAFETY: `model` is null or open, and `out` is a local array.
     unsafe {
         eval_within(model, point).unwrap_or_else(|| {
             let mut out = [f64::NAN; 4];
@@ -61,7 +63,7 @@ pub unsafe extern "C" fn flowstress_stress(
     rate: f64,
     temperature: f64,
 ) -> f64 {
-    // SAFETY: the caller's.
+    // SAFETY: `model` is null or open.
     unsafe { eval_one(model, [strain, rate, temperature], 0) }
 }
 
@@ -76,7 +78,7 @@ pub unsafe extern "C" fn flowstress_tangent(
     rate: f64,
     temperature: f64,
 ) -> f64 {
-    // SAFETY: the caller's.
+    // SAFETY: `model` is null or open.
     unsafe { eval_one(model, [strain, rate, temperature], 1) }
 }
 
@@ -95,7 +97,7 @@ pub unsafe extern "C" fn flowstress_eval(
     out: *mut f64,
 ) -> i32 {
     let out = out.cast::<[f64; 4]>();
-    // SAFETY: `out` is written only if not null; the rest is the caller's.
+    // SAFETY: `model` is null or open, and `out` is null or writable for four values.
     unsafe {
         if !out.is_null()
             && let Some(results) = eval_within(model, [strain, rate, temperature])
@@ -140,7 +142,8 @@ pub unsafe extern "C" fn flowstress_eval_batch(
 ) -> i32 {
     let (inputs, outputs) =
         ([strain, rate, temperature], [stress, by_strain, by_rate, by_temperature]);
-    // SAFETY: null pointers are refused or skipped; the rest is the caller's.
+    // SAFETY: `model` is null or open. No input is null if `n` > 0, and null outputs are skipped.
+    // Each array holds `n` values, and overlaps another only by being the same.
     guard(|| unsafe {
         let model = require_inputs(n, inputs).and_then(|()| borrow(model)).inspect_err(|_| {
             // A host that ignores the status must not find its last call's stresses.
@@ -166,7 +169,7 @@ pub unsafe extern "C" fn flowstress_range_flags(
     temperature: *const f64,
     flags: *mut i32,
 ) -> i32 {
-    // SAFETY: null pointers are refused; the rest is the caller's.
+    // SAFETY: `model` is null or open. No array is null if `n` > 0, and each holds `n` values.
     guard(|| unsafe {
         let model = borrow(model)?;
         require_inputs(n, [strain, rate, temperature])?;

@@ -11,7 +11,8 @@ unsafe fn harden<R: Real>(
     [strain, rate, temperature]: [*const R; 3],
     [stress, by_strain, by_rate, by_temperature, flags]: [*mut R; 5],
 ) -> i32 {
-    // SAFETY: null pointers are refused or skipped; the rest is the caller's.
+    // SAFETY: `model` is null or open. Each array is null, which is refused or skipped, or holds
+    // `n` values; no output overlaps another array.
     guard(|| unsafe {
         let arrays = Hardening {
             points: [
@@ -49,7 +50,7 @@ pub unsafe extern "C" fn flowstress_harden_block(
     by_temperature: *mut f64,
     flags: *mut f64,
 ) -> i32 {
-    // SAFETY: the caller's.
+    // SAFETY: `model` is null or open, each array is null or holds `n` values, and outputs are apart.
     unsafe {
         harden(
             model,
@@ -77,7 +78,7 @@ pub unsafe extern "C" fn flowstress_harden_block_single(
     by_temperature: *mut f32,
     flags: *mut f32,
 ) -> i32 {
-    // SAFETY: the caller's.
+    // SAFETY: `model` is null or open, each array is null or holds `n` values, and outputs are apart.
     unsafe {
         harden(
             model,

@@ -16,9 +16,11 @@ impl From<Model> for FlowstressModel {
     }
 }
 
+/// # Safety
+/// `model` is null, or stays open during `'a`.
 #[inline(always)]
 pub(super) unsafe fn borrow<'a>(model: *const FlowstressModel) -> Result<&'a Model, Failure> {
-    // SAFETY: the caller's.
+    // SAFETY: a pointer that is not null is an open model, which nothing changes until it is closed.
     unsafe { model.as_ref() }.map(|model| &model.0).ok_or_else(|| Failure::null("model"))
 }
 
@@ -45,7 +47,7 @@ pub unsafe extern "C" fn flowstress_open(
     path: *const c_char,
     model: *mut *mut FlowstressModel,
 ) -> i32 {
-    // SAFETY: the caller's.
+    // SAFETY: `path` is null or terminated, and `model` is null or writable.
     unsafe {
         flowstress_open_with_units(
             path,
@@ -76,7 +78,7 @@ pub unsafe extern "C" fn flowstress_open_with_units(
         if model.is_null() {
             return Err(Failure::null("model"));
         }
-        // SAFETY: not null, and the caller's.
+        // SAFETY: `model` is not null, so it is writable.
         unsafe { model.write(std::ptr::null_mut()) };
         if path.is_null() {
             return Err(Failure::null("path"));
@@ -87,9 +89,9 @@ pub unsafe extern "C" fn flowstress_open_with_units(
             time_unit.into(),
             time_scale,
         ])?;
-        // SAFETY: not null, and the caller's.
+        // SAFETY: `path` is not null, so it is a terminated string.
         let opened = Model::open(to_path(unsafe { CStr::from_ptr(path) })?)?.in_units(units);
-        // SAFETY: as above.
+        // SAFETY: `model` is not null, so it is writable.
         unsafe { model.write(Box::into_raw(Box::new(opened.into()))) };
         Ok(())
     })
@@ -102,7 +104,7 @@ pub unsafe extern "C" fn flowstress_open_with_units(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn flowstress_close(model: *mut FlowstressModel) {
     if !model.is_null() {
-        // SAFETY: the caller's.
+        // SAFETY: it came from `Box::into_raw` on opening, and nothing uses it any more.
         drop(unsafe { Box::from_raw(model) });
     }
 }
@@ -118,7 +120,7 @@ pub unsafe extern "C" fn flowstress_copy_name(
     buffer: *mut c_char,
     capacity: usize,
 ) -> usize {
-    // SAFETY: the caller's.
+    // SAFETY: `model` is null or open, and `buffer` is null or writable for `capacity` bytes.
     unsafe { copy_text(borrow(model).map_or("", |model| &model.material.name), buffer, capacity) }
 }
 
@@ -132,7 +134,7 @@ pub unsafe extern "C" fn flowstress_tested_range(
     range: *mut f64,
 ) -> i32 {
     guard(|| {
-        // SAFETY: the caller's.
+        // SAFETY: `model` is null or open.
         let model = unsafe { borrow(model) }?;
         if range.is_null() {
             return Err(Failure::null("range"));
@@ -142,7 +144,7 @@ pub unsafe extern "C" fn flowstress_tested_range(
         let ends: [[f64; 2]; 3] = std::array::from_fn(|axis| {
             [intervals[axis].min, intervals[axis].max].map(|end| conversions[axis].to_host(end))
         });
-        // SAFETY: not null, and the caller's.
+        // SAFETY: `range` is not null, so it is writable for six values.
         unsafe { range.cast::<[[f64; 2]; 3]>().write_unaligned(ends) };
         Ok(())
     })

@@ -65,7 +65,7 @@ impl From<ModelError> for Failure {
         let status = match error.refusal {
             Refusal::Unreadable(_) => FLOWSTRESS_ERROR_UNREADABLE,
             Refusal::Foreign => FLOWSTRESS_ERROR_FOREIGN,
-            Refusal::Newer(_) => FLOWSTRESS_ERROR_NEWER,
+            Refusal::Newer(_) | Refusal::UnknownKind(_) => FLOWSTRESS_ERROR_NEWER,
             Refusal::Damaged(_) => FLOWSTRESS_ERROR_DAMAGED,
         };
         Self::new(status, error)
@@ -105,11 +105,14 @@ pub(super) fn guard(body: impl FnOnce() -> Result<(), Failure>) -> i32 {
 }
 
 /// Copies text into a C buffer, cut at a character boundary and terminated. Returns its whole length.
+///
+/// # Safety
+/// `buffer` is null, or writable for `capacity` bytes apart from `text`.
 pub(super) unsafe fn copy_text(text: &str, buffer: *mut c_char, capacity: usize) -> usize {
     if !buffer.is_null() && capacity > 0 {
         let fits = (0..=text.len().min(capacity - 1)).rfind(|&end| text.is_char_boundary(end));
         let length = fits.unwrap_or(0);
-        // SAFETY: length < capacity, which the caller vouches for.
+        // SAFETY: `length` < `capacity`, so the text and its terminator fit in the buffer.
         unsafe {
             buffer.copy_from_nonoverlapping(text.as_ptr().cast(), length);
             buffer.add(length).write(0);
@@ -132,7 +135,8 @@ pub extern "C" fn flowstress_last_error() -> *const c_char {
 /// `buffer` is null or writable for `capacity` bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn flowstress_copy_last_error(buffer: *mut c_char, capacity: usize) -> usize {
-    // SAFETY: the message is a live C string, and the caller's.
+    // SAFETY: the message is terminated, and lives until this thread's next failure. `buffer` is
+    // null or writable for `capacity` bytes.
     unsafe {
         let message = std::ffi::CStr::from_ptr(flowstress_last_error());
         copy_text(&message.to_string_lossy(), buffer, capacity)

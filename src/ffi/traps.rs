@@ -1,5 +1,6 @@
 //! Some solvers trap floating-point exceptions. The compiler assumes that none is trapped, and may
-//! divide before it tests the divisor, so the traps are off while a call lasts.
+//! divide before it tests the divisor, so the traps are off while a call lasts. Only the lookup of one
+//! point is too short for that, and makes its arguments harmless.
 
 /// Puts the host's traps back when dropped.
 pub(super) struct TrapsOff {
@@ -14,6 +15,11 @@ impl TrapsOff {
     }
 }
 
+#[cfg(not(target_arch = "x86_64"))]
+pub(super) use std::convert::identity as harmless;
+#[cfg(target_arch = "x86_64")]
+pub(super) use x86_64::harmless;
+
 #[cfg(target_arch = "x86_64")]
 mod x86_64 {
     use std::arch::asm;
@@ -22,6 +28,28 @@ mod x86_64 {
 
     /// The six exception masks of the MXCSR register.
     const MASKS: u32 = 0x1f80;
+
+    /// A stand-in for a coordinate, on which a lookup raises no exception but that of rounding.
+    /// Making it takes less time than asking whether the traps are on.
+    ///
+    /// Only the leading byte changes. A value below 1e-154 rises to about that, which is lost in
+    /// any key as 0 would be. One that is negative, NaN or above 1e154 becomes about 1e154, which
+    /// is beyond every volume, so the caller turns to the guarded way.
+    #[inline(always)]
+    pub fn harmless(mut x: f64) -> f64 {
+        // SAFETY: these SSE2 instructions, which every x86-64 processor has, change `x` alone.
+        unsafe {
+            asm!(
+                "pmaxub {x}, {least}",
+                "pminub {x}, {most}",
+                x = inout(xmm_reg) x,
+                least = in(xmm_reg) f64::from_bits(0x2000_0000_0000_0000),
+                most = in(xmm_reg) f64::from_bits(0x5fff_ffff_ffff_ffff),
+                options(pure, nomem, nostack, preserves_flags),
+            );
+        }
+        x
+    }
 
     #[inline(always)]
     fn set(control: u32) {

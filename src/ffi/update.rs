@@ -1,5 +1,7 @@
 //! The stress update, for one point or a block in either precision.
 
+use std::hint::black_box;
+
 use super::arrays::{slice, slice_mut};
 use super::model::{FlowstressModel, borrow};
 use super::status::{Failure, guard};
@@ -50,7 +52,7 @@ pub struct FlowstressStep {
 
 #[inline(always)]
 unsafe fn solid_of<'a>(solid: *const FlowstressSolid) -> Result<Solid<'a>, Failure> {
-    // SAFETY: the caller's.
+    // SAFETY: `solid` is null or readable, and any bits are valid in its fields.
     let solid = unsafe { solid.as_ref() }.ok_or_else(|| Failure::null("solid"))?;
     let rows = solid.elasticity.get(..solid.rows).ok_or_else(|| {
         let rows = solid.rows;
@@ -73,7 +75,7 @@ unsafe fn update_of<'a>(
     solid: *const FlowstressSolid,
     step: *const FlowstressStep,
 ) -> Result<(Update<'a>, usize), Failure> {
-    // SAFETY: the caller's.
+    // SAFETY: `model` is null or open, and `solid` and `step` are null or readable.
     let (model, solid, step) = unsafe { (borrow(model)?, solid_of(solid)?, step.as_ref()) };
     let step = step.ok_or_else(|| Failure::null("step"))?;
     let components = match step.components {
@@ -117,7 +119,8 @@ pub unsafe extern "C" fn flowstress_update(
     state: *mut f64,
     tangent: *mut Tangent,
 ) -> i32 {
-    // SAFETY: null pointers are refused or skipped; the rest is the caller's.
+    // SAFETY: each pointer is tested for null before use. Otherwise the model is open, and the
+    // arrays are apart and hold the step's components or a whole state.
     guard(|| unsafe {
         let (update, components) = update_of(model, solid, step)?;
         let increment = slice(strain_increment, components, "strain_increment")?;
@@ -145,7 +148,8 @@ pub unsafe extern "C" fn flowstress_update_tangent(
     state: *const f64,
     tangent: *mut Tangent,
 ) -> i32 {
-    // SAFETY: null pointers are refused; the rest is the caller's.
+    // SAFETY: each pointer is tested for null before use. Otherwise the model is open, `stress`
+    // holds the step's components, `state` a whole state, and `tangent` is writable.
     guard(|| unsafe {
         let (update, components) = update_of(model, solid, step)?;
         let state =
@@ -164,8 +168,15 @@ pub unsafe extern "C" fn flowstress_update_tangent(
 /// `solid` is null or readable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn flowstress_wave_modulus(solid: *const FlowstressSolid) -> f64 {
-    // SAFETY: the caller's.
-    unsafe { solid_of(solid) }.map_or(f64::NAN, |solid| solid.wave_modulus())
+    let mut modulus = f64::NAN;
+    guard(|| {
+        // SAFETY: `solid` is null or readable.
+        let solid = unsafe { solid_of(solid) }?;
+        // The compiler could otherwise put off the arithmetic until the traps are on again.
+        modulus = black_box(solid.wave_modulus());
+        Ok(())
+    });
+    modulus
 }
 
 /// `inputs`: strain increment, temperature, stress, state, density, and the two energies.
@@ -186,7 +197,8 @@ unsafe fn update_block<R: Real>(
     let [increment, temperature, stress_old, state_old, density, internal_old, plastic_old] =
         inputs;
     let [stress_new, state_new, internal_new, plastic_new] = outputs;
-    // SAFETY: the caller's.
+    // SAFETY: each array is null, which is refused, or holds its columns of `n` values; no output
+    // overlaps another array.
     let block = unsafe {
         let energies = match density.is_null() {
             true => None,
@@ -243,7 +255,8 @@ pub unsafe extern "C" fn flowstress_update_block(
     let inputs =
         [strain_increment, temperature, stress_old, state_old, density, internal_old, plastic_old];
     let outputs = [stress_new, state_new, internal_new, plastic_new];
-    // SAFETY: the caller's.
+    // SAFETY: `model`, `solid` and `step` are null or valid, and each array is null or holds `n`
+    // points; no output overlaps another array.
     guard(|| unsafe { update_block(update_of(model, solid, step)?, n, inputs, outputs) })
 }
 
@@ -273,6 +286,7 @@ pub unsafe extern "C" fn flowstress_update_block_single(
     let inputs =
         [strain_increment, temperature, stress_old, state_old, density, internal_old, plastic_old];
     let outputs = [stress_new, state_new, internal_new, plastic_new];
-    // SAFETY: the caller's.
+    // SAFETY: `model`, `solid` and `step` are null or valid, and each array is null or holds `n`
+    // points; no output overlaps another array.
     guard(|| unsafe { update_block(update_of(model, solid, step)?, n, inputs, outputs) })
 }

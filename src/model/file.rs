@@ -52,6 +52,9 @@ pub enum Refusal {
          upgrade flowstress"
     )]
     Newer(u32),
+    /// The name of a kind of law, or of another choice, that this release does not have.
+    #[error("it was made by a newer release, as `{0}` is unknown to this one; upgrade flowstress")]
+    UnknownKind(String),
     /// Cut short, altered or inconsistent.
     #[error("it is damaged ({0}); copy it again in binary mode, or fit it again")]
     Damaged(String),
@@ -80,9 +83,8 @@ pub(super) fn encode(model: &Model, attachments: &Attachments) -> Vec<u8> {
     let nodes: [Vec<u8>; 3] =
         axes.each_ref().map(|axis| axis.nodes().iter().flat_map(|x| x.to_le_bytes()).collect());
 
-    let shape = axes.iter().rev().map(|axis| axis.nodes().len()).collect();
     let mut tensors = vec![
-        ("stress", Dtype::F32, shape, &stresses[..]),
+        ("stress", Dtype::F32, stress_shape(axes), &stresses[..]),
         ("checksum", Dtype::U32, vec![1], &[0; 4]),
         ("description", Dtype::U8, vec![description.len()], &description),
     ];
@@ -159,19 +161,33 @@ fn decode(bytes: &[u8], names: &[&str]) -> Result<(Model, Attachments), Refusal>
         return Err(damaged("its tested range is upside down"));
     }
     let axis = |index: usize| {
-        let nodes = tensor(AXIS_NAMES[index], Dtype::F64)?.as_chunks().0;
-        Axis::new(lattices[index], nodes.iter().copied().map(f64::from_le_bytes).collect())
-            .map_err(damaged)
+        let nodes = numbers(tensor(AXIS_NAMES[index], Dtype::F64)?, f64::from_le_bytes)?;
+        Axis::new(lattices[index], nodes).map_err(damaged)
     };
-    let stresses = tensor("stress", Dtype::F32)?.as_chunks().0;
-    let stresses: Vec<f32> = stresses.iter().copied().map(f32::from_le_bytes).collect();
-    let volume = Volume::new([axis(0)?, axis(1)?, axis(2)?], &stresses).map_err(damaged)?;
+    let axes = [axis(0)?, axis(1)?, axis(2)?];
+    let stresses = numbers(tensor("stress", Dtype::F32)?, f32::from_le_bytes)?;
+    if container.metadata.info("stress").is_none_or(|info| info.shape != stress_shape(&axes)) {
+        return Err(damaged("its stresses do not have the shape of its axes"));
+    }
+    let volume = Volume::new(axes, &stresses).map_err(damaged)?;
 
     let attachments = names
         .iter()
         .filter_map(|&name| Some((name.to_owned(), tensor(name, Dtype::U8).ok()?.to_vec())))
         .collect();
     Ok((Model { material, tested, volume }, attachments))
+}
+
+fn stress_shape(axes: &[Axis; 3]) -> Vec<usize> {
+    axes.iter().rev().map(|axis| axis.nodes().len()).collect()
+}
+
+/// A lack of memory is an error here, where `collect` would abort the host.
+fn numbers<T, const N: usize>(bytes: &[u8], read: impl Fn([u8; N]) -> T) -> io::Result<Vec<T>> {
+    let mut numbers = Vec::new();
+    numbers.try_reserve_exact(bytes.len() / N)?;
+    numbers.extend(bytes.as_chunks().0.iter().copied().map(read));
+    Ok(numbers)
 }
 
 /// CRC-32 of the whole file but the checksum's own bytes.

@@ -1,5 +1,7 @@
 //! One graded axis of the volume, and the table that finds its cells without search or logarithm.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::VolumeError;
@@ -10,6 +12,12 @@ const MANTISSA_BITS: u32 = 52;
 
 /// Keeps the cell table of one axis within 1 MB.
 const MAX_BUCKETS: u64 = 1 << 16;
+
+/// Leaves the low half of every lattice point's key zero.
+const MAX_BITS: u32 = 20;
+
+/// Within these no width, weight or slope overflows or underflows, in any host's units.
+const KEYS: Range<f64> = 1e-100..1e100;
 
 /// The half of a table word that holds an index. A lattice point's key has zeros there.
 const INDEX_MASK: u64 = u32::MAX as u64;
@@ -46,9 +54,19 @@ impl Lattice {
     pub fn point(self, number: u64) -> f64 {
         f64::from_bits(number << self.shift()) - self.offset
     }
+
+    /// Whether the key of `x` is exactly a lattice point's, and gives `x` back.
+    fn has_point(self, x: f64) -> bool {
+        let key = x + self.offset;
+        KEYS.contains(&key)
+            && key.to_bits().trailing_zeros() >= self.shift()
+            && key - self.offset == x
+    }
 }
 
 /// Ascending nodes on a [`Lattice`].
+// The unchecked reads of the lookup rest on what `new` checks: each node opens a bucket of its own,
+// so each cell has a bucket at least, and its lower key leaves `INDEX_MASK` free.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Axis {
     lattice: Lattice,
@@ -58,11 +76,8 @@ pub struct Axis {
 impl Axis {
     /// Checks that there are two nodes or more, ascending, all on the lattice.
     pub fn new(lattice: Lattice, nodes: Vec<f64>) -> Result<Self, VolumeError> {
-        let on_lattice = |&node: &f64| {
-            (1e-100..1e100).contains(&(node + lattice.offset))
-                && lattice.point(lattice.at_or_below(node)) == node
-        };
-        if lattice.bits > 20 || !nodes.iter().all(on_lattice) {
+        let offset_fits = lattice.offset == 0.0 || KEYS.contains(&lattice.offset.abs());
+        if lattice.bits > MAX_BITS || !offset_fits || !nodes.iter().all(|&x| lattice.has_point(x)) {
             return Err(VolumeError::OffLattice);
         }
         if nodes.len() < 2 || !nodes.is_sorted_by(|a, b| a < b) {
@@ -99,7 +114,7 @@ pub(crate) struct Locator {
     /// Counted from the first.
     last_bucket: u64,
     slope_scale: f64,
-    /// Each bucket's cell.
+    /// The cell of each bucket, from the first node's to the last node's.
     spans: Vec<Span>,
     /// The same in the 16 bytes that a vector loads per lane: 1 / width, then the lower key with
     /// the index in its low half.
@@ -138,9 +153,11 @@ impl Locator {
         let slope_scale = conversion.scale * stress_scale;
         let mut spans = Vec::new();
         for (cell, ends) in nodes.windows(2).enumerate() {
-            let inverse_width = 1.0 / (ends[1] - ends[0]);
+            // Keys differ without rounding, so no weight exceeds 1.
+            let lower_key = ends[0] + lattice.offset;
+            let inverse_width = 1.0 / (ends[1] + lattice.offset - lower_key);
             let span = Span {
-                lower_key: ends[0] + lattice.offset,
+                lower_key,
                 inverse_width,
                 slope: inverse_width * slope_scale,
                 index: (cell * stride) as u64,
@@ -173,7 +190,13 @@ impl Locator {
 
     #[inline(always)]
     pub(crate) fn key<V: Lanes>(&self, x: V) -> V {
-        x * x.splat(self.scale) + x.splat(self.shift)
+        self.unscaled_key(x * x.splat(self.scale))
+    }
+
+    /// [`key`](Self::key) on an axis that has no unit.
+    #[inline(always)]
+    pub(crate) fn unscaled_key<V: Lanes>(&self, x: V) -> V {
+        x + x.splat(self.shift)
     }
 
     /// The nearest key on the axis. NaN gives the lowest.
@@ -197,10 +220,10 @@ impl Locator {
     }
 
     /// # Safety
-    /// `key` is on the axis, and `bucket` is its bucket.
+    /// `bucket` is that of a clamped key, or one that the axis [`holds`](Self::holds).
     #[inline(always)]
     pub(crate) unsafe fn place<V: Vector>(&self, key: V, bucket: &V) -> Place<V> {
-        // SAFETY: there is an entry for each bucket from the first node's to the last node's.
+        // SAFETY: such a bucket is at most `last_bucket`, the table's last index.
         let [inverse_width, packed] = unsafe { bucket.load_pairs(self.packed_spans.as_ptr()) };
         Place {
             index: packed.keep_bits(INDEX_MASK),
@@ -212,10 +235,10 @@ impl Locator {
     /// [`place`](Self::place) for one point, with nothing to unpack.
     ///
     /// # Safety
-    /// As there.
+    /// `bucket` is that of a clamped key, or one that the axis [`holds`](Self::holds).
     #[inline(always)]
     pub(crate) unsafe fn place_one(&self, key: f64, bucket: f64) -> Place<f64> {
-        // SAFETY: as there.
+        // SAFETY: such a bucket is at most `last_bucket`, the table's last index.
         let span = unsafe { self.spans.get_unchecked(bucket.to_bits() as usize) };
         let weight = (key - span.lower_key) * span.inverse_width;
         Place { index: f64::from_bits(span.index), weight, slope: span.slope }

@@ -94,20 +94,25 @@ impl Volume {
     #[inline(always)]
     pub(crate) fn lookup_within(&self, point: [f64; 3]) -> Option<[f64; 4]> {
         let keyed = self.keyed(point);
-        // SAFETY: the keys are on their axes.
+        // SAFETY: `holds` has just found each bucket on its axis.
         if self.holds(&keyed) { Some(unsafe { self.blend_one(&keyed) }) } else { None }
     }
 
     #[inline(never)]
     fn lookup_anywhere(&self, strain: f64, rate: f64, temperature: f64) -> [f64; 4] {
         let (keyed, edges) = self.clamped([strain, rate, temperature]);
-        // SAFETY: clamped keys are on their axes.
+        // SAFETY: the keys were clamped, which takes NaN to the first node.
         edges.apply(unsafe { self.blend_one(&keyed) })
     }
 
     #[inline(always)]
     pub(super) fn keyed<V: Lanes>(&self, point: [V; 3]) -> Keyed<V> {
-        self.with_buckets(each_axis!(|axis| self.locators[axis].key(point[axis])))
+        let [strain, rate, temperature] = &self.locators;
+        self.with_buckets([
+            strain.unscaled_key(point[0]),
+            rate.key(point[1]),
+            temperature.key(point[2]),
+        ])
     }
 
     #[inline(always)]
@@ -139,10 +144,10 @@ impl Volume {
     }
 
     /// # Safety
-    /// The keys are on their axes.
+    /// The keys came from this volume's `clamped`, or passed its `holds`.
     #[inline(always)]
     pub(super) unsafe fn cell<V: Vector>(&self, Keyed { keys, buckets }: &Keyed<V>) -> Cell<V> {
-        // SAFETY: the caller's.
+        // SAFETY: each bucket is on its own locator's axis.
         Cell::at(each_axis!(|axis| unsafe {
             self.locators[axis].place(keys[axis], &buckets[axis])
         }))
@@ -160,7 +165,8 @@ impl Volume {
     /// `cell` is one of this volume's, so its neighbours in strain and temperature exist.
     #[inline(always)]
     pub(super) unsafe fn blend<V: Vector>(&self, cell: &Cell<V>) -> [V; 4] {
-        // SAFETY: the caller's.
+        // SAFETY: a cell's index is at most that of the last strain but one, in the last pair of
+        // rates, at the last temperature but one. So that word and the next are in both planes.
         let [cold, hot] = unsafe { cell.index.load_quads(self.planes()) };
         let [e, _, t] = cell.weights;
         let slow = rate_face([cold[0], cold[2]], [hot[0], hot[2]], e, t);
@@ -171,16 +177,16 @@ impl Volume {
     /// One point, both rates' faces at once in the two lanes that every processor has.
     ///
     /// # Safety
-    /// The keys are on their axes.
+    /// The keys came from this volume's `clamped`, or passed its `holds`.
     #[inline(always)]
     unsafe fn blend_one(&self, Keyed { keys, buckets }: &Keyed<f64>) -> [f64; 4] {
-        // SAFETY: the caller's.
+        // SAFETY: each bucket is on its own locator's axis.
         let cell = &Cell::at(each_axis!(|axis| unsafe {
             self.locators[axis].place_one(keys[axis], buckets[axis])
         }));
         dispatch!(const { Level::baseline() }, simd => {
             let widened = |plane: *const u64| -> [f64x2<_>; 2] {
-                // SAFETY: the caller's.
+                // SAFETY: the cell is this volume's, so the word and the next are in both planes.
                 let corners = unsafe { &*plane.add(cell.index.to_bits() as usize).cast::<[u32; 4]>() };
                 let zeros: u32x4<_> = 0.simd_into(simd);
                 let (first, second) = zeros.interleave(u32x4::load_array_ref(simd, corners));
@@ -209,14 +215,16 @@ impl Volume {
     /// Each input, and each output that is not null, must be valid for `count` values. An output
     /// may be an input's very array, but must not otherwise overlap one.
     pub(crate) unsafe fn lookup_columns(&self, columns: Columns) -> Option<usize> {
-        // SAFETY: the caller's.
+        // SAFETY: `lookup_with` asks the same of `columns` as this function.
         dispatch!(self.level, simd => unsafe { self.lookup_with(simd, columns) })
     }
 
+    /// # Safety
+    /// As for [`lookup_columns`](Self::lookup_columns).
     #[inline(always)]
     unsafe fn lookup_with<S: Simd>(&self, simd: S, columns: Columns) -> Option<usize> {
         let (mut done, mut unusable) = (0, None);
-        // SAFETY: the caller's.
+        // SAFETY: `columns` is valid for `count` points, and `at` stays below that.
         unsafe {
             if S::f64s::LEN >= 8 {
                 let lanes = <f64x8<S> as SimdBase<S>>::splat(simd, 0.0);
@@ -235,6 +243,9 @@ impl Volume {
     }
 
     /// Advances `done` by as many whole vectors as fit.
+    ///
+    /// # Safety
+    /// As for [`lookup_columns`](Self::lookup_columns), and `done` is at most `count`.
     #[inline(always)]
     unsafe fn lookup_strips<V: Vector>(
         &self,
@@ -248,7 +259,8 @@ impl Volume {
         let mut cells = [const { MaybeUninit::<Cell<V>>::uninit() }; STRIP];
         while columns.count - *done >= V::WIDTH {
             let vectors = ((columns.count - *done) / V::WIDTH).min(STRIP);
-            // SAFETY: the vectors end within `count`; each step reads what the last one wrote.
+            // SAFETY: the vectors end within `count`. Each step reads only the slots that the last
+            // one wrote, whose keys either passed `holds` or were clamped.
             unsafe {
                 for vector in 0..vectors {
                     let points = columns.load(lanes, *done + vector * V::WIDTH);
@@ -313,24 +325,28 @@ impl<V: Lanes> Edges<V> {
 pub(crate) fn note_unusable<V: Lanes>(stress: V, at: usize, first: &mut Option<usize>) {
     if stress.any_nan() && first.is_none() {
         let mut stresses = [0.0; 8];
-        // SAFETY: no vector is wider.
+        // SAFETY: no vector has more than eight lanes.
         unsafe { stress.store(stresses.as_mut_ptr()) };
         *first = stresses.iter().position(|stress| stress.is_nan()).map(|lane| at + lane);
     }
 }
 
 impl Columns {
+    /// # Safety
+    /// The columns are valid, and `at + V::WIDTH` is at most `count`.
     #[inline(always)]
     unsafe fn load<V: Lanes>(&self, lanes: V, at: usize) -> [V; 3] {
-        // SAFETY: the caller's.
+        // SAFETY: each input is readable for `count` values, and the vector ends within them.
         each_axis!(|axis| unsafe { lanes.load(self.inputs[axis].add(at)) })
     }
 
+    /// # Safety
+    /// The columns are valid, and `at + V::WIDTH` is at most `count`.
     #[inline(always)]
     unsafe fn store<V: Lanes>(&self, results: [V; 4], at: usize) {
         for (result, output) in results.into_iter().zip(self.outputs) {
             if !output.is_null() {
-                // SAFETY: the caller's.
+                // SAFETY: the output is writable for `count` values, and the vector ends within them.
                 unsafe { result.store(output.add(at)) };
             }
         }

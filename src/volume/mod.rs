@@ -5,9 +5,12 @@
 #![allow(unsafe_code)]
 
 mod axis;
+mod instructions;
 mod kernel;
 pub(crate) mod lanes;
 pub(crate) mod patch;
+
+use std::ops::RangeInclusive;
 
 use fearless_simd::Level;
 use thiserror::Error;
@@ -15,10 +18,15 @@ use thiserror::Error;
 use crate::units::HostUnits;
 use axis::Locator;
 pub use axis::{Axis, Lattice};
+pub use instructions::Instructions;
 pub(crate) use kernel::{Columns, note_unusable};
 
 /// The most nodes that a volume may have: 256 MB in a file.
 pub const MAX_NODES: usize = 1 << 26;
+
+/// What a node may hold, in MPa: all that a law can give. Rounding at the greatest is smaller than
+/// the least, so no blend of nodes cancels to zero.
+const STRESSES: RangeInclusive<f32> = 0.99e-9..=1.01e6;
 
 /// Flow stress and its derivatives at one point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,35 +82,10 @@ pub enum VolumeError {
     TooManyNodes,
     #[error("the grid has {nodes} nodes but there are {stresses} stresses")]
     WrongCount { nodes: usize, stresses: usize },
-    #[error("a node's stress is {0} MPa; it must be positive and finite")]
+    #[error("a node's stress is {0:?} MPa; it must be from 1e-9 to 1e6")]
     BadStress(f32),
     #[error("there is not enough memory for the volume")]
     OutOfMemory,
-}
-
-/// The instructions that batches run on. All give the same bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Instructions {
-    /// Eight points at a time.
-    Avx512,
-    /// Four points at a time.
-    Avx2,
-    /// What the build's target always has.
-    Portable,
-}
-
-impl Instructions {
-    fn level(self) -> Option<Level> {
-        match self {
-            Self::Portable => Some(Level::baseline()),
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx512 => Level::new().as_avx512().map(Level::Avx512),
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx2 => Level::new().as_avx2().map(Level::Avx2),
-            #[cfg(not(target_arch = "x86_64"))]
-            _ => None,
-        }
-    }
 }
 
 /// Stress on a grid of strain, rate and temperature. Immutable, and shared freely between threads.
@@ -132,7 +115,7 @@ impl Volume {
         if nodes != stresses.len() {
             return Err(VolumeError::WrongCount { nodes, stresses: stresses.len() });
         }
-        if let Some(&bad) = stresses.iter().find(|s| !(1e-30..=1e30).contains(*s)) {
+        if let Some(&bad) = stresses.iter().find(|s| !STRESSES.contains(s)) {
             return Err(VolumeError::BadStress(bad));
         }
         let plane = strains * (rates - 1);
@@ -151,7 +134,7 @@ impl Volume {
             plane,
             stress_scale: 1.0,
             units,
-            level: Level::new(),
+            level: instructions::best_level(),
         })
     }
 
@@ -224,7 +207,7 @@ impl Volume {
             inputs: [strain.as_ptr(), rate.as_ptr(), temperature.as_ptr()],
             outputs: outputs.map(|output| output.map_or(std::ptr::null_mut(), <[f64]>::as_mut_ptr)),
         };
-        // SAFETY: all are distinct slices of `count` values.
+        // SAFETY: each is a slice of `count` values, and the outputs are borrowed exclusively.
         match unsafe { self.lookup_columns(columns) } {
             None => Ok(()),
             Some(point) => Err(BatchError::UnusablePoint(point)),

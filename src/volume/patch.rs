@@ -85,7 +85,7 @@ impl Volume {
 impl<V: Vector> Keys<'_, V> {
     #[inline(always)]
     pub(crate) fn locate(&self) -> Located<'_, V> {
-        // SAFETY: the keys are on their axes, or have been clamped to them.
+        // SAFETY: only `Volume::keys` makes `Keys`, which passed its `holds` or were clamped.
         Located { keys: self, cell: unsafe { self.volume.cell(&self.keyed) } }
     }
 }
@@ -94,7 +94,7 @@ impl<V: Vector> Located<'_, V> {
     /// As [`Volume::eval`], bit for bit.
     #[inline(always)]
     pub(crate) fn results(&self) -> [V; 4] {
-        // SAFETY: the cell is one of this volume's.
+        // SAFETY: only `locate` makes a `Located`, with a cell of the keys' own volume.
         let results = unsafe { self.keys.volume.blend(&self.cell) };
         match &self.keys.beyond {
             Some((_, edges)) => edges.apply(results),
@@ -105,7 +105,7 @@ impl<V: Vector> Located<'_, V> {
     #[inline(always)]
     pub(crate) fn patch(&self) -> Patch<V> {
         let Self { keys: Keys { volume, beyond, .. }, cell } = self;
-        // SAFETY: the cell is one of this volume's.
+        // SAFETY: the cell is this volume's, so its word and the next are in both planes.
         let [cold, hot] = unsafe { cell.index.load_quads(volume.planes()) };
         let ([e, r, t], [by_strain, by_rate, _]) = (cell.weights, cell.slopes);
         let slow = rate_face([cold[0], cold[2]], [hot[0], hot[2]], e, t);
