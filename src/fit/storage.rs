@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::FittedModel;
 use crate::curves::storage;
+use crate::law::Law;
 use crate::model::{Attachments, Model, ModelError, Refusal};
 use crate::{Result, files};
 
@@ -23,23 +24,32 @@ fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> std::result::Result<T, String
 fn assemble(model: Model, attachments: &Attachments) -> std::result::Result<FittedModel, String> {
     let [law, record, index, readings] =
         NAMES.map(|name| attachments.get(name).ok_or(format!("it has no `{name}`")));
+    let law: Law = from_json(law?)?;
+    law.check().map_err(|fault| format!("its law has {fault}"))?;
     Ok(FittedModel {
         model,
-        law: from_json(law?)?,
+        law,
         record: from_json(record?)?,
         curves: storage::decode(index?, readings?)?,
     })
+}
+
+/// The checksum has held, so a choice with an unknown name was written so: by a newer release.
+/// serde tells that case from others by its words alone.
+fn refusal(reason: String) -> Refusal {
+    match reason.split_once("unknown variant `").and_then(|(_, rest)| rest.split_once('`')) {
+        Some((name, _)) => Refusal::UnknownKind(name.to_owned()),
+        None => Refusal::Damaged(reason),
+    }
 }
 
 impl FittedModel {
     /// Reads and checks a model file, with everything in it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let (model, attachments) = Model::open_with_attachments(&path, &NAMES)?;
-        let damaged = |reason| ModelError {
-            path: path.as_ref().to_owned(),
-            refusal: Refusal::Damaged(reason),
-        };
-        Ok(assemble(model, &attachments).map_err(damaged)?)
+        let refused =
+            |reason| ModelError { path: path.as_ref().to_owned(), refusal: refusal(reason) };
+        Ok(assemble(model, &attachments).map_err(refused)?)
     }
 
     /// The bytes of its file.

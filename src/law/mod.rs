@@ -11,6 +11,7 @@ pub mod johnson_cook;
 mod kernel;
 pub mod network;
 pub mod scaling;
+mod soundness;
 pub mod table;
 mod vector;
 

@@ -44,7 +44,7 @@ const FLOOR_SHARE: f64 = 0.5;
 pub struct Scaling {
     variables: Variables,
     /// Of the transformed strain, rate, temperature and stress.
-    extents: [Interval; 4],
+    pub(super) extents: [Interval; 4],
 }
 
 impl Scaling {
