@@ -109,6 +109,11 @@
 #define FLOWSTRESS_FAHRENHEIT 13
 
 /**
+ * Temperature in degrees Rankine.
+ */
+#define FLOWSTRESS_RANKINE 14
+
+/**
  * Time in seconds.
  */
 #define FLOWSTRESS_SECOND 21
