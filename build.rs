@@ -5,10 +5,14 @@ use std::env;
 use std::path::PathBuf;
 
 /// Everything that the header declares. Naming files keeps cargo and the network out of the build.
-const SOURCES: [&str; 3] = ["src/ffi/mod.rs", "src/model/range.rs", "src/stress_update/tangent.rs"];
+const SOURCES: [&str; 3] = [
+    "src/runtime/ffi/mod.rs",
+    "src/runtime/model/range.rs",
+    "src/runtime/stress_update/tangent.rs",
+];
 
 fn main() {
-    for path in ["cbindgen.toml", "src/ffi", SOURCES[1], SOURCES[2]] {
+    for path in ["cbindgen.toml", "src/runtime/ffi", SOURCES[1], SOURCES[2]] {
         println!("cargo::rerun-if-changed={path}");
     }
     let config = cbindgen::Config::from_file("cbindgen.toml").expect("cbindgen.toml is valid");

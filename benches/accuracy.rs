@@ -5,13 +5,10 @@
 
 mod support;
 
-use flowstress::curves::{Curve, SmoothCurve};
-use flowstress::fit::{FitSettings, trusted_curves};
-use flowstress::law::Law;
-use flowstress::numeric::{distinct, mean};
-use flowstress::training::{Method, TrainingSettings, train};
-use flowstress::validation::validate;
+use flowstress::curves::Curve;
+use flowstress::fit::{FitSettings, Law, Method, TrainingSettings, fit};
 use rayon::prelude::*;
+use support::numbers::mean;
 use support::{geometric_mean, shared, shared_curves};
 
 const SPLITS: [&str; 5] = ["temperatures", "rates", "cross", "fastest", "coldest"];
@@ -20,8 +17,13 @@ const FIRST_STRAIN: f64 = 0.08;
 
 /// Whether one of [`SPLITS`] of the matrix of `all` holds out `curve`.
 fn holds_out(split: usize, all: &[Curve], curve: &Curve) -> bool {
-    let temperatures = distinct(all.iter().map(|curve| curve.temperature));
-    let rates = distinct(all.iter().map(|curve| curve.rate));
+    let distinct = |value: fn(&Curve) -> f64| {
+        let mut values: Vec<f64> = all.iter().map(value).collect();
+        values.sort_by(f64::total_cmp);
+        values.dedup();
+        values
+    };
+    let (temperatures, rates) = (distinct(|curve| curve.temperature), distinct(|curve| curve.rate));
     let alternate = |values: &[f64], own: f64| {
         values[1..values.len() - 1].iter().step_by(2).any(|&value| value == own)
     };
@@ -38,10 +40,15 @@ fn those(curves: &[Curve], wanted: impl Fn(&Curve) -> bool) -> Vec<Curve> {
     curves.iter().filter(|curve| wanted(curve)).cloned().collect()
 }
 
-fn trained(curves: &[Curve], settings: &TrainingSettings) -> (Law, Vec<SmoothCurve>) {
-    let (smooth, strains) =
-        trusted_curves(curves, &FitSettings::default(), &mut Vec::new()).unwrap();
-    (train(&smooth, strains, settings, &|_| ()).unwrap().law, smooth)
+fn law(curves: &[Curve], training: &TrainingSettings, skip_validation: bool) -> Law {
+    let mut settings =
+        FitSettings { training: training.clone(), skip_validation, ..Default::default() };
+    settings.prepare.as_is = true;
+    fit(curves.to_vec().into(), &settings, &|_| ()).unwrap().law
+}
+
+fn trained(curves: &[Curve], training: &TrainingSettings) -> Law {
+    law(curves, training, true)
 }
 
 /// The mean of `measure(measured, predicted, band factor)` over the readings above `first_strain`.
@@ -83,14 +90,14 @@ fn held_out_and_coverage() {
         .collect();
     println!(
         "{:14}{:>12}{:>12}{:>12}{:>14}",
-        "split", "held out %", "trained %", "in band %", "band scale"
+        "split", "held out %", "trained %", "in band %", "band width %"
     );
     let mut all = Vec::new();
     let print = |name: &str, cases: &[[f64; 4]]| {
-        let [held_out, seen, _, scale] =
+        let [held_out, seen, _, width] =
             std::array::from_fn(|i| geometric_mean(cases.iter().map(|case| case[i])));
         println!(
-            "{name:14}{held_out:12.2}{seen:12.2}{:12.1}{scale:14.2}",
+            "{name:14}{held_out:12.2}{seen:12.2}{:12.1}{width:14.2}",
             mean(cases.iter().map(|case| case[2]))
         );
     };
@@ -98,10 +105,7 @@ fn held_out_and_coverage() {
         let case = |curves: &Vec<Curve>| {
             let (test, kept): (Vec<_>, Vec<_>) =
                 curves.iter().cloned().partition(|curve| holds_out(split, curves, curve));
-            let settings = TrainingSettings::default();
-            let (mut law, smooth) = trained(&kept, &settings);
-            law.calibration =
-                validate(&law, &smooth, None, &settings, &|_| ()).unwrap().calibration;
+            let law = law(&kept, &TrainingSettings::default(), false);
             let covered = average(&law, &test, 0.0, |measured, predicted, factor| {
                 100.0 * f64::from((measured / predicted).ln().abs() <= factor.ln())
             });
@@ -109,7 +113,7 @@ fn held_out_and_coverage() {
                 aare(&law, &test, 0.0),
                 aare(&law, &kept, 0.0),
                 covered,
-                law.calibration.scale.max(1e-3),
+                average(&law, &test, 0.0, |_, _, factor| 100.0 * (factor - 1.0)),
             ]
         };
         let cases: Vec<_> = alloys.par_iter().map(case).collect();
@@ -124,10 +128,10 @@ fn published_figures() {
     println!("\n3cr2mo, all points above zero strain");
     println!(
         "  fit to all curves: {:.2} %",
-        aare(&trained(&curves, &Default::default()).0, &curves, 1e-9)
+        aare(&trained(&curves, &Default::default()), &curves, 1e-9)
     );
     for rate in [1.0, 5.0] {
-        let (law, _) = trained(&those(&curves, |curve| curve.rate != rate), &Default::default());
+        let law = trained(&those(&curves, |curve| curve.rate != rate), &Default::default());
         println!(
             "  {rate} /s held out: {:.2} %",
             aare(&law, &those(&curves, |curve| curve.rate == rate), 1e-9)
@@ -139,7 +143,7 @@ fn far_outside() {
     println!("\nfar outside the data: AARE %, and mean predicted / measured");
     let far = |set: &str, from: f64, [low, high]: [f64; 2], settings: TrainingSettings| {
         let curves = shared_curves(&format!("data/curves/{set}.csv"));
-        let (law, _) = trained(&those(&curves, |curve| curve.temperature >= from), &settings);
+        let law = trained(&those(&curves, |curve| curve.temperature >= from), &settings);
         let cold = those(&curves, |curve| (low..=high).contains(&curve.temperature));
         let ratio =
             average(&law, &cold, FIRST_STRAIN, |measured, predicted, _| predicted / measured);
@@ -171,7 +175,7 @@ fn far_outside() {
         let is_test = |curve: &Curve| curve.temperature >= 800.0 && holds_out(split, &hot, curve);
         let error = |given: &[Curve]| {
             aare(
-                &trained(&those(given, |curve| !is_test(curve)), &default()).0,
+                &trained(&those(given, |curve| !is_test(curve)), &default()),
                 &those(&hot, is_test),
                 FIRST_STRAIN,
             )

@@ -2,12 +2,15 @@
 //!
 //!     cargo bench --bench commands
 
+#[path = "../tests/support/numbers.rs"]
+mod numbers;
+
 use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-use flowstress::numeric::{geometric, linear};
+use numbers::{geometric, linear};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use tempfile::TempDir;
@@ -35,7 +38,7 @@ fn write_inputs(folder: &Path, [temperatures, rates, readings, points, _]: [usiz
     for temperature in linear(870.0, 1230.0, temperatures) {
         for rate in geometric(lowest, top, rates) {
             let (rate, specimen) =
-                (flowstress::numeric::significant(rate, 3), random.random_range(0.97..1.03));
+                (format!("{rate:.2e}").parse::<f64>().unwrap(), random.random_range(0.97..1.03));
             let mut text = "Time (s),True strain,True stress (MPa)\n".to_owned();
             for strain in linear(0.0, 0.9, readings) {
                 let flow = stress(strain, rate, temperature)

@@ -2,13 +2,16 @@
 //!
 //!     cargo bench --bench preparing
 
+#[path = "../tests/support/numbers.rs"]
+mod numbers;
+
 use std::error::Error;
 use std::process::Command;
 use std::time::Instant;
 
 use flowstress::curves::{Curve, Point, Stage};
-use flowstress::numeric::linear;
 use flowstress::prepare::{PrepareSettings, prepare};
+use numbers::linear;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 

@@ -5,10 +5,10 @@
 
 mod support;
 
+use flowstress::analysis::verify::{Trial, VerifySettings, inner_conditions, verify};
 use flowstress::curves::Dataset;
 use flowstress::lab;
-use flowstress::numeric::mean;
-use flowstress::verify::{Trial, VerifySettings, inner_conditions, verify};
+use support::numbers::mean;
 use support::{geometric_mean, shared};
 
 fn print(name: &str, count: usize, [linear, log, fitted]: [f64; 3]) {

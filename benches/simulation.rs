@@ -11,8 +11,9 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use flowstress::Model;
-use flowstress::numeric::mean;
-use flowstress::simulation::{Drive, FlowStress, Friction, Heating, SimulationSettings, simulate};
+use flowstress::prepare::Thermal;
+use flowstress::simulation::{Drive, FlowStress, Friction, SimulationSettings, simulate};
+use support::numbers::mean;
 use support::{Contender, fastest_seconds, model_path};
 
 fn seconds(material: &dyn FlowStress, settings: &SimulationSettings, rounds: usize) -> f64 {
@@ -57,7 +58,7 @@ fn on_a_model(model: &Model, paper: &SimulationSettings) {
         "a fitted model to 60 %", "s", "iterations", "ms an iteration"
     );
     let conducting =
-        Heating { conductivity: 18.0, die_heat_transfer: 5.0, ..Heating::adiabatic(3.1) };
+        Thermal { conductivity: 18.0, die_heat_transfer: 5.0, ..Thermal::adiabatic(3.1) };
     let with = |change: &dyn Fn(&mut SimulationSettings)| {
         let mut settings = paper.clone();
         change(&mut settings);

@@ -9,17 +9,14 @@ use std::ops::ControlFlow;
 use std::process::Command;
 use std::time::Instant;
 
-use flowstress::curves::{Sample, training_samples};
-use flowstress::fit::{FitSettings, trusted_curves};
-use flowstress::law::network::{Architecture, BLOCK};
-use flowstress::law::scaling::{Scaling, Variables};
-use flowstress::numeric::{mean, quantile};
-use flowstress::training::genetic::GeneticSettings;
-use flowstress::training::levenberg::{Epoch, minimise};
-use flowstress::training::network::{NetworkFit, bayesian};
-use flowstress::validation::Fold;
+use flowstress::fit::{FitSettings, Fold, GeneticSettings, Prepared};
+use flowstress::internals::{
+    Architecture, BLOCK, Epoch, NetworkFit, Sample, Scaling, Variables, bayesian, minimise,
+    training_samples,
+};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use support::numbers::{mean, median};
 use support::{geometric_mean, shared_curves};
 
 const GOAL_PERCENT: f64 = 0.75;
@@ -113,9 +110,8 @@ fn beside_scikit_learn(architecture: &Architecture) {
     };
     let runs: Vec<_> =
         (0..SEEDS).map(|seed| [theirs(seed), ours(true, seed), ours(false, seed)]).collect();
-    let median = |contender: usize, figure: usize| {
-        quantile(runs.iter().map(|run| run[contender][figure]), 0.5)
-    };
+    let median =
+        |contender: usize, figure: usize| median(runs.iter().map(|run| run[contender][figure]));
     println!("{} points of 3cr2mo to {GOAL_PERCENT} %, median of {SEEDS} seeds", samples.len());
     for (contender, name) in
         ["scikit-learn, L-BFGS", "genetic start, then LM", "random start, then LM"]
@@ -135,12 +131,10 @@ fn beside_scikit_learn(architecture: &Architecture) {
 fn genetic_gain(architecture: &Architecture) {
     let mut runs = Vec::new();
     for set in ["3cr2mo", "ti64_a", "gcr15", "tc21_a", "aa6082", "mg_aq80"] {
-        let (curves, strains) = trusted_curves(
-            &shared_curves(&format!("accuracy/points/{set}.csv")),
-            &FitSettings::default(),
-            &mut Vec::new(),
-        )
-        .unwrap();
+        let mut settings = FitSettings::default();
+        settings.prepare.as_is = true;
+        let data = shared_curves(&format!("accuracy/points/{set}.csv")).into();
+        let Prepared { smooth: curves, strains, .. } = Prepared::new(data, &settings).unwrap();
         let (held_out, kept) = Fold::inner(&curves)[0].split(&curves);
         let (samples, unseen) =
             (training_samples(&kept, strains), training_samples(&held_out, strains));

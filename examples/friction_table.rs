@@ -1,9 +1,8 @@
-//! Prints src/prepare/friction_table.rs: what friction does to the load and the shape of a
+//! Prints src/data/prepare/friction_table.rs: what friction does to the load and the shape of a
 //! cylinder, from the finite-element simulation. It takes a few minutes.
 //!
-//!     cargo run --release --example friction_table > table.rs && mv table.rs src/prepare/friction_table.rs
+//!     cargo run --release --example friction_table > table.rs && mv table.rs src/data/prepare/friction_table.rs
 
-use flowstress::numeric::mean;
 use flowstress::simulation::{Drive, Friction, Simulation, SimulationSettings, simulate};
 use rayon::prelude::*;
 
@@ -52,10 +51,13 @@ fn hills(metal: Metal, factor: f64, aspect: f64) -> [Vec<f64>; 2] {
     let column = |value: &dyn Fn(f64, f64) -> f64| {
         held(STRAINS.into_iter().map(|centre| {
             let near = history.iter().filter(|at| (at.nominal_strain - centre).abs() <= REACH);
-            mean(near.map(|at| {
-                let strain = at.nominal_strain;
-                value(strain, at.load / specimen.area_at(strain) / (100.0 * metal(strain)))
-            }))
+            let values: Vec<f64> = near
+                .map(|at| {
+                    let strain = at.nominal_strain;
+                    value(strain, at.load / specimen.area_at(strain) / (100.0 * metal(strain)))
+                })
+                .collect();
+            values.iter().sum::<f64>() / values.len() as f64
         }))
     };
     [

@@ -9,7 +9,8 @@ use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
 
-use flowstress::simulation::{Drive, Friction, Heating, LoadPoint, SimulationSettings, simulate};
+use flowstress::prepare::Thermal;
+use flowstress::simulation::{Drive, Friction, LoadPoint, SimulationSettings, simulate};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -70,7 +71,7 @@ fn machine_record(temperature: f64, rate: f64, normal: &mut impl FnMut() -> f64)
     let law = |strain: f64, rate: f64, temperature: f64| {
         specimen * flow_stress(strain, rate + 1e-7, temperature)
     };
-    let heating = Heating { conductivity: 25.0, die_heat_transfer: 5.0, ..Heating::adiabatic(3.1) };
+    let heating = Thermal { conductivity: 25.0, die_heat_transfer: 5.0, ..Thermal::adiabatic(3.1) };
     let test = SimulationSettings {
         friction: Friction::Shear(0.2),
         heating: Some(heating),

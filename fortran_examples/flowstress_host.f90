@@ -9,6 +9,7 @@ module flowstress_host
     warn
 
   ! The model to use if no other is found for a material.
+  !export: character(len=*), parameter :: flowstress_fallback = {model_path}
   character(len=*), parameter :: flowstress_fallback = ''
 
   ! The factor by which an implicit solver is asked to shorten a failed increment.

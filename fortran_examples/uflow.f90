@@ -1,9 +1,11 @@
 ! DEFORM: flow stress YS, its slope by strain YPS, and its slope by strain rate FIP.
 ! For a second material, copy UFLOW1 as UFLOW2 and pass 2: its model is that of the name MAT2.
+!export: recursive subroutine uflow{number}(ys, yps, fip, teps, efeps, temp)
 recursive subroutine uflow1(ys, yps, fip, teps, efeps, temp)
   use flowstress_host
   implicit none
   real(c_double) :: ys, yps, fip, teps, efeps, temp
+  !export: call flowstress_uflow({number}, ys, yps, fip, teps, efeps, temp)
   call flowstress_uflow(1, ys, yps, fip, teps, efeps, temp)
 end subroutine
 
@@ -20,6 +22,7 @@ recursive subroutine flowstress_uflow(number, ys, yps, fip, teps, efeps, temp)
 
   ! The job's units of stress, temperature and time, and its time scale.
   ! SI jobs have 1, 11, 21, 1 (MPa, C, s), and English ones 6, 13, 21, 1 (ksi, F, s).
+  !export: real(c_double), parameter :: units(4) = [{real_units}]
   real(c_double), parameter :: units(4) = [real(c_double) :: 1, 11, 21, 1]
 
   name = flowstress_numbered(number)

@@ -1,10 +1,13 @@
 ! Abaqus/Standard: flow stress for *PLASTIC, HARDENING=USER.
 recursive subroutine uhard(syield, hard, eqplas, eqplasrt, time, dtime, temp, dtemp, noel, npt, &
     layer, kspt, kstep, kinc, cmname, nstatv, statev, numfieldv, predef, dpred, numprops, props)
+  !linked:
   use flowstress_host
+  !end
   include 'aba_param.inc'
   character(len=80) :: cmname
   dimension hard(3), time(*), statev(nstatv), predef(numfieldv), dpred(*), props(numprops)
+  !linked:
   type(c_ptr) :: model
   real(c_double) :: out(4)
 

@@ -2,13 +2,16 @@
 recursive subroutine vuhard(nblock, jElem, kIntPt, kLayer, kSecPt, lAnneal, stepTime, totalTime, &
     dt, cmname, nstatev, nfieldv, nprops, props, tempOld, tempNew, fieldOld, fieldNew, stateOld, &
     eqps, eqpsRate, yield, dyieldDtemp, dyieldDeqps, stateNew)
+  !linked:
   use flowstress_host
+  !end
   include 'vaba_param.inc'
   character(len=80) :: cmname
   dimension jElem(nblock), props(nprops), tempOld(nblock), tempNew(nblock), &
     fieldOld(nblock, nfieldv), fieldNew(nblock, nfieldv), stateOld(nblock, nstatev), eqps(nblock), &
     eqpsRate(nblock), yield(nblock), dyieldDtemp(nblock), dyieldDeqps(nblock, 2), &
     stateNew(nblock, nstatev)
+  !linked:
   type(c_ptr) :: model
   integer(c_int32_t) :: status
 

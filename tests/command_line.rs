@@ -3,6 +3,7 @@
 mod support;
 
 use approx::assert_relative_eq;
+use flowstress::Choice;
 use serde_json::Value;
 use support::{
     Folder, RATES, TEMPERATURES, curves_of, known_curves, known_stress, repository, shared,
@@ -98,7 +99,7 @@ fn a_test_weighs_the_same_with_forty_points_or_four_thousand() {
             stress: 1.2 * known_stress(strain, RATES[1], TEMPERATURES[1]),
         };
         curves[5].points =
-            flowstress::numeric::linear(0.02, 0.8, count).into_iter().map(point).collect();
+            support::numbers::linear(0.02, 0.8, count).into_iter().map(point).collect();
         folder.write("data.csv", tidy_csv(&curves));
         folder.run("fit data.csv -o m.flow --method arrhenius --as-is --no-validation");
         stress(&folder, "m.flow", [0.4, RATES[1], TEMPERATURES[1]])
@@ -191,7 +192,7 @@ fn one_rate_or_one_temperature_needs_the_users_word_and_records_it() {
     );
 
     folder.write("one.csv", tidy_csv(&known_curves()[..1]));
-    for method in flowstress::training::Method::all() {
+    for method in flowstress::fit::Method::ALL {
         let printed = folder.run(&format!("fit one.csv -o m.flow --activation-energy constant --rate-sensitivity constant --method {method}"));
         assert!(printed.contains("not validated"));
         assert_eq!(ratio([0.3, 50.0, 500.0], [0.3, 0.01, 900.0]), 1.0);

@@ -3,10 +3,10 @@
 mod support;
 
 use approx::assert_relative_eq;
-use flowstress::deform::{FlowStressRecord, Interpolation, KeyFile, Selection, UnitSystem};
-use flowstress::export::{self, deform::DeformSettings};
+use flowstress::deform::{FlowStressRecord, Interpolation, KeyFile, Selection, Table, UnitSystem};
+use flowstress::export;
+use flowstress::export::deform::DeformSettings;
 use flowstress::model::{Interval, Model};
-use flowstress::table::Table;
 use flowstress::volume::{Axis, Volume};
 use ndarray::{Array3, s};
 use rand::{RngExt, SeedableRng};
@@ -139,8 +139,10 @@ fn every_kind_of_export_keeps_its_tolerance_and_extrapolates_safely() {
             folder.json(&format!("export model.flow --format deform -o out.key {options}"));
         let (text, record) = (folder.text("out.key"), record_of(&folder, "out.key", None));
         assert!(
-            text.contains(&format!("\r\nUNIT         {}\r\n", units as u8))
-                && text.contains("\r\nInvented steel\r\n")
+            text.contains(&format!(
+                "\r\nUNIT         {}\r\n",
+                1 + u8::from(units == UnitSystem::English)
+            )) && text.contains("\r\nInvented steel\r\n")
         );
         assert!(text.ends_with("\r\n") && !text.replace("\r\n", "").contains(['\r', '\n']));
         assert!(

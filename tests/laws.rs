@@ -5,16 +5,15 @@ mod support;
 use std::sync::OnceLock;
 
 use approx::assert_relative_eq;
+use flowstress::Choice;
+use flowstress::analysis::constants::constants;
 use flowstress::curves::Curve;
-use flowstress::fit::{FitSettings, FittedModel};
-use flowstress::law::{Core, LEAST_YIELD_SHARE};
-use flowstress::numeric::{geometric, linear};
-use flowstress::training::Method;
-use flowstress::training::genetic::GeneticSettings;
+use flowstress::fit::{FitSettings, FittedModel, GeneticSettings, Method, Prepared};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use support::numbers::{geometric, linear};
 use support::{RATES, TEMPERATURES, curves_of, fit_with, known_curves, known_model, known_stress};
 
 fn quick(method: Method) -> FitSettings {
@@ -48,7 +47,7 @@ fn awkward_curves() -> Vec<Curve> {
 fn every_method() -> &'static [FittedModel] {
     static MODELS: OnceLock<Vec<FittedModel>> = OnceLock::new();
     MODELS.get_or_init(|| {
-        Method::all().iter().map(|&method| fit_with(awkward_curves(), &quick(method))).collect()
+        Method::ALL.iter().map(|&method| fit_with(awkward_curves(), &quick(method))).collect()
     })
 }
 
@@ -161,10 +160,7 @@ fn the_yield_stress_keeps_its_share_and_large_strains_become_steady() {
     for law in every_method().iter().chain([&steep]).map(|fitted| &fitted.law) {
         for (rate, temperature) in [(0.0, 20.0), (0.3, 1130.0), (1e4, 900.0)] {
             let stress = |strain| law.stress(strain, rate, temperature);
-            assert!(
-                (LEAST_YIELD_SHARE..=1.0 + 1e-12)
-                    .contains(&(stress(0.0) / stress(law.tested.strain.min)))
-            );
+            assert!((0.5..=1.0 + 1e-12).contains(&(stress(0.0) / stress(law.tested.strain.min))));
             assert_relative_eq!(stress(4.0), stress(10.0), max_relative = 1e-4);
             assert!((0.74..1.35).contains(&(stress(10.0) / stress(0.8))));
         }
@@ -197,8 +193,9 @@ fn the_rate_rule_reports_its_change_and_can_be_lifted() {
 
 #[test]
 fn arrhenius_recovers_a_sinh_laws_constants() {
-    let Core::Arrhenius(law) = &known_model().law.core else { panic!("another method") };
-    let constants = law.constants(0.4);
+    let prepared = Prepared::new(known_curves().into(), &quick(Method::Arrhenius)).unwrap();
+    let report = constants(&prepared, None, Default::default()).unwrap();
+    let constants = report.by_strain.iter().find(|row| row.strain == 0.4).unwrap().joint.constants;
     assert_relative_eq!(
         [constants.q, constants.n, constants.ln_a][..],
         [350.0, 5.0, 29.0],

@@ -14,6 +14,16 @@ fn released(method: &str) -> Forgery {
     Forgery::of(&std::fs::read(path).unwrap())
 }
 
+/// The same model in today's format.
+fn migrated(method: &str) -> Forgery {
+    let folder = Folder::new();
+    Forgery::of(
+        &FittedModel::open(folder.write("old.flow", released(method).to_bytes()))
+            .unwrap()
+            .to_bytes(),
+    )
+}
+
 fn open(file: &Forgery) -> Result<Model, Refusal> {
     Model::open(Folder::new().write("forged.flow", file.to_bytes())).map_err(|error| error.refusal)
 }
@@ -109,8 +119,11 @@ fn spoilt(value: &Value) -> Vec<Value> {
 #[test]
 fn a_spoilt_law_of_any_kind_is_refused_or_evaluates_without_a_panic() {
     let folder = Folder::new();
-    for method in ["hybrid", "bpnn", "arrhenius", "hensel-spittel", "johnson-cook", "table-log"] {
-        let mut file = released(method);
+    let methods = ["hybrid", "bpnn", "arrhenius", "hensel-spittel", "johnson-cook", "table-log"];
+    for (method, mut file) in methods
+        .into_iter()
+        .flat_map(|method| [(method, released(method)), (method, migrated(method))])
+    {
         let mut refused = 0;
         for stored in spoilt(&file.json("law")) {
             file.set_json("law", &stored);

@@ -2,10 +2,13 @@
 
 mod support;
 
-use flowstress::Model;
+use std::collections::BTreeMap;
+
 use flowstress::fit::FittedModel;
 use flowstress::model::Refusal;
+use flowstress::{Choice, Model};
 use serde_json::Value;
+use support::forgery::Forgery;
 use support::{Folder, known_model};
 
 fn refusal(folder: &Folder, bytes: &[u8]) -> Refusal {
@@ -54,7 +57,7 @@ fn foreign_newer_and_oversized_files_get_their_own_refusals() {
     let (folder, bytes) = (Folder::with_model(), known_model().to_bytes());
     assert!(matches!(refusal(&folder, &folder.read("curves.csv")), Refusal::Foreign));
     assert!(matches!(
-        refusal(&folder, &replaced(&bytes, "format\":\"1", "format\":\"9")),
+        refusal(&folder, &replaced(&bytes, "format\":\"2", "format\":\"9")),
         Refusal::Newer(9)
     ));
     folder.refuses("info bad.flow", &["bad.flow", "version 9", "upgrade"]);
@@ -135,18 +138,22 @@ fn saving_replaces_the_file_in_one_step() {
 fn released_files_open_whole_and_give_the_stresses_that_they_gave() {
     let files = glob::glob(support::repository().join("tests/released/*/*.flow").to_str().unwrap());
     let files: Vec<_> = files.unwrap().map(Result::unwrap).collect();
-    assert!(files.len() >= flowstress::training::Method::all().len());
+    assert!(files.len() >= flowstress::fit::Method::ALL.len());
     for path in files {
         let folder = Folder::new();
         let saved_again = folder.write("again.flow", FittedModel::open(&path).unwrap().to_bytes());
-        let parts = ["law", "record", "curves", "readings"];
         let [old, new] =
-            [&path, &saved_again].map(|path| Model::open_with_attachments(path, &parts).unwrap().1);
-        assert!(old["readings"] == new["readings"], "{path:?}");
-        for part in &parts[..3] {
-            let [old, new] =
-                [&old, &new].map(|parts| serde_json::from_slice(&parts[*part]).unwrap());
-            assert!(is_kept(&old, &new), "{path:?}: {part}");
+            [&path, &saved_again].map(|path| Forgery::of(&std::fs::read(path).unwrap()));
+        for part in ["strain", "rate", "temperature", "stress", "readings"] {
+            assert!(old.bytes(part) == new.bytes(part), "{path:?}: {part}");
+        }
+        for part in ["description", "law", "record", "curves"] {
+            let kept = values(&new.json(part));
+            let lost: Vec<_> = values(&old.json(part))
+                .into_iter()
+                .filter(|(value, count)| kept.get(value) < Some(count))
+                .collect();
+            assert!(lost.is_empty(), "{path:?}: {part} lost {lost:?}");
         }
         for (ending, options) in [("volume.csv", ""), ("law.csv", "--law")] {
             let then = std::fs::read_to_string(path.with_extension(ending)).unwrap();
@@ -164,13 +171,18 @@ fn released_files_open_whole_and_give_the_stresses_that_they_gave() {
     }
 }
 
-/// Whether `new` has all that `old` has.
-fn is_kept(old: &Value, new: &Value) -> bool {
-    match (old, new) {
-        (Value::Object(old), _) => old.iter().all(|(key, old)| is_kept(old, &new[key])),
-        (Value::Array(old), Value::Array(new)) => {
-            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_kept(old, new))
+/// How often each number and text occurs, wherever a migration has moved it.
+fn values(json: &Value) -> BTreeMap<String, usize> {
+    let (mut counts, mut open) = (BTreeMap::new(), vec![json]);
+    while let Some(value) = open.pop() {
+        match value {
+            Value::Object(fields) => open.extend(fields.values()),
+            Value::Array(items) => open.extend(items),
+            Value::Number(_) | Value::String(_) => {
+                *counts.entry(value.to_string()).or_default() += 1
+            }
+            Value::Null | Value::Bool(_) => {}
         }
-        _ => old == new,
     }
+    counts
 }

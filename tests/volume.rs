@@ -4,7 +4,7 @@ mod support;
 
 use approx::assert_relative_eq;
 use flowstress::units::{HostUnits, StressUnit, TemperatureUnit, TimeUnit};
-use flowstress::volume::{Axis, BatchError, Instructions, Lattice, Outputs, Response, Volume};
+use flowstress::volume::{Axis, BatchError, Lattice, Outputs, Response, Volume};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use support::known_model;
@@ -74,8 +74,7 @@ fn batch(volume: &Volume, points: &[[f64; 3]]) -> (Result<(), BatchError>, Vec<[
 }
 
 fn on_each_instruction_set() -> impl Iterator<Item = Volume> {
-    let sets = [Instructions::Avx512, Instructions::Avx2, Instructions::Portable];
-    sets.into_iter().filter_map(|set| known_model().model.volume.clone().on_instructions(set))
+    support::on_each_instruction_set().map(|model| model.volume)
 }
 
 #[test]

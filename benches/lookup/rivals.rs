@@ -70,15 +70,15 @@ pub fn network(random: &mut impl RngExt) -> impl Fn(f64, f64, f64) -> [f64; 4] +
         sums.map(f64::tanh)
     };
     move |strain, rate, temperature| {
-        let coldness = 1000.0 / (temperature - ABSOLUTE_ZERO);
-        let one = activate(first_bias, &[0.5 * strain.ln(), 0.3 * rate.ln(), coldness], &first);
+        let inverse_rt = 1000.0 / (temperature - ABSOLUTE_ZERO);
+        let one = activate(first_bias, &[0.5 * strain.ln(), 0.3 * rate.ln(), inverse_rt], &first);
         let two = activate(second_bias, &one, &second);
         let stress = (4.0 + dot(&two, &last)).exp();
         let back_two = std::array::from_fn(|i| last[i] * (1.0 - two[i] * two[i]));
         let back_one =
             std::array::from_fn(|i| dot(&second[i], &back_two) * (1.0 - one[i] * one[i]));
         let [e, r, t] = first.each_ref().map(|row| stress * dot(row, &back_one));
-        [stress, 0.5 * e / strain, 0.3 * r / rate, -t * coldness * coldness / 1000.0]
+        [stress, 0.5 * e / strain, 0.3 * r / rate, -t * inverse_rt * inverse_rt / 1000.0]
     }
 }
 

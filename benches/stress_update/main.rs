@@ -10,8 +10,8 @@ mod support;
 use std::path::Path;
 use std::process::Command;
 
-use flowstress::Model;
-use flowstress::export::routines::{Routine, RoutineSettings, Stresses, export};
+use flowstress::export::{ExportSettings, Format, export_file};
+use flowstress::{Choice, Model};
 
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/stress_update");
 const OPTIMISED: [&str; 4] = ["-O3", "-march=native", "-mprefer-vector-width=512", "-frecursive"];
@@ -30,19 +30,13 @@ fn main() {
     let (rivals, host) = (format!("{SOURCES}/rivals.F90"), format!("{SOURCES}/host.F90"));
     entry_points::run(&model, &model_path);
 
-    let linked = |routine, file| (routine, Stresses::Linked(None), None, file);
-    for (routine, stresses, number, file) in [
-        linked(Routine::Vumat, "vumat.f"),
-        linked(Routine::Vuhard, "vuhard.f"),
-        linked(Routine::Umat, "umat.f"),
-        linked(Routine::Uhard, "uhard.f"),
-        linked(Routine::Uflow, "uflow.f"),
-        (Routine::Uflow, Stresses::Standalone(Default::default()), Some(2), "standalone.f"),
-    ] {
-        let (units, model_path) = (Default::default(), model_path.clone());
-        let settings =
-            RoutineSettings { routine, stresses, units, number, model_path, output: file.into() };
-        std::fs::write(folder.join(file), export(&model, &settings).unwrap().source).unwrap();
+    let standalone = ExportSettings { standalone: true, id: Some(2), ..Default::default() };
+    let linked = ["vumat", "vuhard", "umat", "uhard", "uflow"]
+        .map(|name| (name, name, ExportSettings::default()));
+    for (format, file, settings) in linked.into_iter().chain([("uflow", "standalone", standalone)])
+    {
+        let output = folder.join(file).with_extension("f");
+        export_file(&model_path, &output, Format::named(format).unwrap(), &settings).unwrap();
     }
     std::fs::write(folder.join("aba_param.inc"), "      implicit real(8) (a-h, o-z)\n").unwrap();
     gfortran(folder, &["-c", "umat.f", "uhard.f", "uflow.f", "standalone.f"]);

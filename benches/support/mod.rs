@@ -1,13 +1,16 @@
 //! What the benchmarks share: a fair stopwatch and a model to run on.
 #![allow(dead_code, reason = "each benchmark uses its own part")]
 
+#[path = "../../tests/support/numbers.rs"]
+pub mod numbers;
+
 use std::path::PathBuf;
 use std::time::Instant;
 
 use flowstress::curves::Curve;
 use flowstress::fit::fit;
 use flowstress::lab;
-use flowstress::numeric::mean;
+use numbers::mean;
 use tempfile::TempDir;
 
 pub type Contender<'a> = Box<dyn FnMut() + 'a>;

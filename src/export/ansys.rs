@@ -3,25 +3,34 @@
 use std::fmt::Write;
 
 use super::Export;
+use super::capabilities::Capabilities;
 use super::cards::{
     EITHER_RATE_RULE, FLAT_GUARDS, add_flat_guards, comments, curve_lines, finish, labels, number,
     numbers, read_back,
 };
-use crate::Result;
-use crate::error::require;
-use crate::model::Model;
-use crate::table::Table;
-use crate::tabulate::{TablePlan, TableSettings};
+use super::plan::{TablePlan, TableSettings};
+use super::settings::{TABLE, UNITS};
+use crate::common::files::OutputKind;
+use crate::common::{Result, Setting};
+use crate::data::table::Table;
+use crate::runtime::model::Model;
+
+pub(super) const FORMAT: Capabilities = Capabilities {
+    takes: &[TABLE, UNITS, &[Setting::Id]],
+    ..Capabilities::table(
+        "ansys",
+        "Mechanical APDL commands for hardening by rate and temperature",
+        OutputKind::AnsysTable,
+        |model, settings| export(model, &settings.table(), settings.id.unwrap_or(1)),
+    )
+};
 
 /// Older releases take no more points on a curve.
 const DEFAULT_MOST_STRAINS: usize = 100;
 
 /// The commands that define the hardening of material number `material`.
 pub fn export(model: &Model, settings: &TableSettings, material: u32) -> Result<Export> {
-    require!(
-        (1..=99_999_999).contains(&material),
-        "--id is {material}; give a material number from 1 to 99999999"
-    );
+    Setting::Id.check(material, 1..=99_999_999, ", as a material number")?;
     let mut settings = settings.clone();
     settings.most_nodes[0].get_or_insert(DEFAULT_MOST_STRAINS);
     let plan = TablePlan::new(model, &settings, EITHER_RATE_RULE, FLAT_GUARDS)?;

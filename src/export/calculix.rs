@@ -3,12 +3,46 @@
 use std::fmt::Write;
 
 use super::Export;
+use super::capabilities::Capabilities;
 use super::cards::{comments, curve_lines, finish, labels, numbers, read_back, real};
-use crate::Result;
-use crate::error::require;
-use crate::model::Model;
-use crate::table::{Rule, Table};
-use crate::tabulate::{TablePlan, TableSettings};
+use super::plan::{TablePlan, TableSettings};
+use crate::common::files::OutputKind;
+use crate::common::{Result, Setting, error, require, text};
+use crate::data::table::{Rule, Table};
+use crate::runtime::model::{Interval, Model};
+
+pub(super) const FORMAT: Capabilities = Capabilities {
+    takes: &[
+        &[Setting::Tolerance, Setting::OutsideTolerance, Setting::Strains, Setting::Temperatures],
+        &[
+            Setting::MaxStrains,
+            Setting::MaxTemperatures,
+            Setting::Rate,
+            Setting::StressUnit,
+            Setting::TemperatureUnit,
+        ],
+    ],
+    limit: |_| text!["the table is of one real ", Setting::Rate, ", whatever the job's clock"],
+    ..Capabilities::table(
+        "calculix",
+        "A CalculiX *PLASTIC card at one rate",
+        OutputKind::CalculixTable,
+        |model, settings| {
+            let Interval { min, max } = model.tested.rate;
+            let rate = settings.rate.ok_or_else(|| {
+                error!(
+                    "a CalculiX table holds one strain rate",
+                    [
+                        "give your process's with ",
+                        Setting::Rate,
+                        ", in 1/s (tested: {min} to {max})"
+                    ]
+                )
+            })?;
+            export(model, &settings.table(), rate)
+        },
+    )
+};
 
 /// Beyond its table CalculiX holds the end values, as the volume does, so no guards are needed.
 const READINGS: &[[Rule; 3]] = &[[Rule::Linear; 3]];
@@ -20,17 +54,20 @@ pub fn export(model: &Model, settings: &TableSettings, rate: f64) -> Result<Expo
     let fastest = model.volume.axes()[1].nodes().last().copied().unwrap_or_default();
     require!(
         rate > 0.0 && rate <= fastest,
-        "--rate is {rate}; give it in 1/s, above 0 and at most the volume's {fastest}"
+        [Setting::Rate, " is {rate}"],
+        "give it in 1/s, above 0 and at most the volume's {fastest}"
     );
     require!(
         settings.window[1].is_none() && settings.most_nodes[1].is_none(),
-        "a CalculiX table is of one --rate; leave out --rates and --max-rates"
+        ["a CalculiX table is of one ", Setting::Rate],
+        ["leave out ", Setting::Rates, " and ", Setting::MaxRates]
     );
     let mut settings = settings.clone();
     let most = *settings.most_nodes[0].get_or_insert(MOST_STRAINS);
     require!(
         most <= MOST_STRAINS,
-        "--max-strains is {most}; CalculiX keeps at most {MOST_STRAINS}"
+        [Setting::MaxStrains, " is {most}"],
+        "CalculiX keeps at most {MOST_STRAINS}"
     );
     let host_rate = model.volume.units().conversions()[1].to_host(rate);
     let plan = TablePlan::new(model, &settings, READINGS, [0; 3])?.at_rate(host_rate);

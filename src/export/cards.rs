@@ -2,12 +2,13 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Export, TableReport, heading_with_units};
-use crate::files::sealed;
-use crate::model::{Interval, Model};
-use crate::table::{Rule, Table};
-use crate::tabulate::Errors;
-use crate::{Error, Result};
+use super::heading::heading_with_units;
+use super::{Export, TableReport};
+use crate::common::files::sealed;
+use crate::common::{Result, error};
+use crate::data::table::{Rule, Table};
+use crate::fit::tabulate::tolerance::Errors;
+use crate::runtime::model::{Interval, Model};
 
 /// For solvers that may interpolate linearly in the rate or in its logarithm.
 pub(super) const EITHER_RATE_RULE: &[[Rule; 3]] =
@@ -102,10 +103,9 @@ pub(super) fn numbers<const N: usize>(line: &str) -> Option<[f64; N]> {
 /// What was read from the written text, which must have made sense.
 pub(super) fn read_back<T>(read: Option<T>) -> Result<T> {
     read.ok_or_else(|| {
-        Error::Request(
-            "the table does not read back as a whole grid, so nothing was written; give a window \
-             whose ends have fewer digits"
-                .to_owned(),
+        error!(
+            "the table does not read back as a whole grid, so nothing was written",
+            "give a window whose ends have fewer digits"
         )
     })
 }

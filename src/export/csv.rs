@@ -2,14 +2,23 @@
 
 use std::fmt::Write;
 
-use super::{Export, TableReport, heading, heading_with_units};
-use crate::Result;
-use crate::files::sealed;
-use crate::model::Model;
-use crate::numeric::significant;
-use crate::table::Rule;
-use crate::tabulate::{TablePlan, TableSettings};
-use crate::units::HostUnits;
+use super::capabilities::Capabilities;
+use super::heading::{heading, heading_with_units};
+use super::plan::{TablePlan, TableSettings};
+use super::{Export, TableReport};
+use crate::common::Result;
+use crate::common::files::{OutputKind, sealed};
+use crate::common::numeric::significant;
+use crate::data::table::Rule;
+use crate::runtime::model::Model;
+use crate::runtime::units::HostUnits;
+
+pub(super) const FORMAT: Capabilities = Capabilities::table(
+    "csv",
+    "A tidy table for linear interpolation",
+    OutputKind::CsvTable,
+    |model, settings| export(model, &settings.table()),
+);
 
 /// Nothing is known of the reader, so the table holds under the plainest interpolation.
 const READINGS: &[[Rule; 3]] = &[[Rule::Linear; 3]];

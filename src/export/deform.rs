@@ -4,17 +4,56 @@ use std::path::Path;
 
 use ndarray::Axis;
 
-use super::{Export, TableReport, heading, heading_with_units};
-use crate::Result;
-use crate::deform::{
+use super::capabilities::Capabilities;
+use super::heading::{heading, heading_with_units};
+use super::plan::{TablePlan, TableSettings};
+use super::settings::{ExportSettings, TABLE, UNITS};
+use super::{Export, TableReport};
+use crate::common::choice::Choice;
+use crate::common::files::{self, OutputKind, sealed};
+use crate::common::{Result, Setting, Text, require, text};
+use crate::data::deform::{
     FlowStressRecord, Interpolation, KeyFile, Selection, UnitSystem, material_file,
 };
-use crate::error::require;
-use crate::files::{self, sealed};
-use crate::model::Model;
-use crate::table::Table;
-use crate::tabulate::{TablePlan, TableSettings};
-use crate::units::{HostUnits, TimeUnit};
+use crate::data::table::Table;
+use crate::runtime::model::Model;
+use crate::runtime::units::{HostUnits, TimeUnit};
+
+pub(super) const FORMAT: Capabilities = Capabilities {
+    takes: &[
+        TABLE,
+        &[
+            Setting::Interpolation,
+            Setting::Into,
+            Setting::Units,
+            Setting::Material,
+            Setting::TimeScale,
+        ],
+    ],
+    limit: |setting| match UNITS.contains(&setting) {
+        true => text![
+            "DEFORM's units are set by ",
+            Setting::Units.with("si"),
+            " or ",
+            Setting::Units.with("english")
+        ],
+        false => Text::default(),
+    },
+    ..Capabilities::table(
+        "deform",
+        "A DEFORM keyword file with a flow-stress table",
+        OutputKind::DeformTable,
+        |model, settings| {
+            let settings = DeformSettings {
+                table: settings.table(),
+                interpolation: settings.interpolation.unwrap_or_default(),
+                selection: settings.selection.clone(),
+                into: settings.into.as_deref().map(KeyFile::open).transpose()?,
+            };
+            export(model, &settings)
+        },
+    )
+};
 
 /// DEFORM's maker advises 7 to 15 strains; more slow a run.
 const DEFAULT_MOST_STRAINS: usize = 15;
@@ -57,20 +96,21 @@ fn has_guards(Table { stresses, .. }: &Table) -> bool {
     })
 }
 
-impl DeformSettings {
-    /// Whether `path` is an earlier export into the same file. Such a copy has no heading, but its
-    /// table has our guards, and all else in it is still in `into`.
-    pub fn is_earlier_copy(&self, path: &Path) -> bool {
-        let Some(into) = self.into.as_ref().filter(|_| path.is_file()) else { return false };
-        let compare = || -> Result<bool> {
-            let bytes = files::read(path)?;
-            let copy = KeyFile::parse(path, bytes.clone())?;
-            let record = copy.record(copy.material(&self.selection)?)?;
-            let rewritten = into.with_record(into.material(&self.selection)?, &record)?;
-            Ok(has_guards(&record.table) && rewritten == bytes)
-        };
-        compare().unwrap_or(false)
-    }
+/// Whether `path` is an earlier export into the same file. Such a copy has no heading, but its
+/// table has our guards, and all else in it is still in `into`.
+pub(super) fn is_earlier_copy(
+    ExportSettings { into, selection, .. }: &ExportSettings,
+    path: &Path,
+) -> bool {
+    let Some(into) = into.as_ref().filter(|_| path.is_file()) else { return false };
+    let compare = || -> Result<bool> {
+        let (into, bytes) = (KeyFile::open(into)?, files::read(path)?);
+        let copy = KeyFile::parse(path, bytes.clone())?;
+        let record = copy.record(copy.material(selection)?)?;
+        let rewritten = into.with_record(into.material(selection)?, &record)?;
+        Ok(has_guards(&record.table) && rewritten == bytes)
+    };
+    compare().unwrap_or(false)
 }
 
 /// Writes the table, reads the result back, and measures it under each of DEFORM's rules.
@@ -79,7 +119,8 @@ pub fn export(model: &Model, settings: &DeformSettings) -> Result<Export> {
     let DeformSettings { interpolation, selection, into, .. } = settings;
     require!(
         into.is_some() || selection.material.is_none(),
-        "--material chooses a material of the --into file; give that too"
+        [Setting::Material, " chooses a material of the ", Setting::Into, " file"],
+        "give that too"
     );
     let target = into
         .as_ref()
@@ -116,10 +157,10 @@ pub fn export(model: &Model, settings: &DeformSettings) -> Result<Export> {
 
     let written = KeyFile::parse(Path::new("the new table"), bytes.clone())?;
     let table = written.record(written.material(selection)?)?.table;
-    let kind = format!("{interpolation:?}").to_lowercase();
+    let kind = interpolation.name();
     let description = format!(
         "DEFORM {kind} table (FSTRES type {}) of material {material}, {units}{pace}",
-        *interpolation as u8
+        interpolation.fstres_type()
     );
     Ok(Export {
         bytes,

@@ -4,16 +4,29 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::Export;
+use super::capabilities::Capabilities;
 use super::cards::{
     EITHER_RATE_RULE, FLAT_GUARDS, add_flat_guards, comments, curve_lines, finish, labels, number,
     read_back,
 };
+use super::plan::{TablePlan, TableSettings};
 use super::resampling::Resampling;
-use crate::Result;
-use crate::error::require;
-use crate::model::Model;
-use crate::table::{Rule, Table};
-use crate::tabulate::{TablePlan, TableSettings};
+use super::settings::{TABLE, UNITS};
+use crate::common::files::OutputKind;
+use crate::common::{Result, Setting, require};
+use crate::data::table::{Rule, Table};
+use crate::runtime::model::Model;
+
+pub(super) const FORMAT: Capabilities = Capabilities {
+    aliases: &["lsdyna"],
+    takes: &[TABLE, UNITS, &[Setting::Id]],
+    ..Capabilities::table(
+        "ls-dyna",
+        "An LS-DYNA *DEFINE_TABLE_3D with its tables and curves",
+        OutputKind::LsDynaTable,
+        |model, settings| export(model, &settings.table(), settings.id.unwrap_or(DEFAULT_ID)),
+    )
+};
 
 /// Above the IDs that most decks use.
 pub const DEFAULT_ID: u32 = 100_000;
@@ -47,8 +60,8 @@ pub fn export(model: &Model, settings: &TableSettings, id: u32) -> Result<Export
     let last_id = curve_id(temperatures.len(), 0) - 1;
     require!(
         id >= 1 && last_id <= HIGHEST_ID,
-        "--id is {id}, and the table needs {} more; all must be from 1 to {HIGHEST_ID}",
-        last_id - id as usize
+        [Setting::Id, " is {id}, and the table needs ", last_id - id as usize, " more"],
+        "all must be from 1 to {HIGHEST_ID}"
     );
     let usage = vec![
         format!("*INCLUDE this file, and set LCSS = {id} on *MAT_106."),
@@ -70,7 +83,8 @@ pub fn export(model: &Model, settings: &TableSettings, id: u32) -> Result<Export
         // LCID, SIDR, SFA, SFO, OFFA, OFFO, DATTYP, LCINT
         let _ = writeln!(
             text,
-            "*DEFINE_CURVE\n{:10}         0       1.0       1.0       0.0       0.0         0{lcint:10}",
+            "*DEFINE_CURVE\n{:10}         0       1.0       1.0       0.0       0.0         \
+             0{lcint:10}",
             curve_id(t, r)
         );
         curve_lines(&mut text, &table, [t, r], &strains, |out, strain, stress| {

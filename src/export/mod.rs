@@ -1,26 +1,34 @@
 //! Exports: a model as a file that another program reads.
 //!
-//! A table is written in the units and the time scale that the model serves: see [`Model::in_units`].
+//! A table is written in the units and the time scale that the model serves: see [`crate::Model::in_units`].
 //! Windows and rates in the settings are always the real ones, in 1/s and C. See docs/tables.md.
 
 pub mod abaqus;
 pub mod ansys;
 pub mod calculix;
+mod capabilities;
 mod cards;
 pub mod csv;
 pub mod deform;
+mod format;
+mod heading;
+mod hosts;
 pub mod ls_dyna;
+mod plan;
 pub mod radioss;
 mod resampling;
-pub mod routines;
+mod routines;
+mod settings;
 pub mod vtk;
 
+pub use format::{Exported, Format, Written, export_file};
+pub use plan::TableSettings;
+pub use routines::RoutineExport;
 use serde::Serialize;
+pub use settings::ExportSettings;
 
-use crate::files::BLANK_SEAL;
-use crate::model::Model;
-use crate::table::Table;
-use crate::tabulate::Errors;
+use crate::data::table::Table;
+use crate::fit::tabulate::tolerance::Errors;
 
 /// A finished export.
 #[derive(Clone, Debug)]
@@ -51,26 +59,4 @@ impl TableReport {
         let nodes = table.axes.each_ref().map(Vec::len);
         Self { description, nodes, error, tolerance, usage: Vec::new() }
     }
-}
-
-/// Comment lines are wrapped at this many characters: solvers read lines of limited length.
-const COMMENT_WIDTH: usize = 72;
-
-/// The lines that head every export, without comment marks. None holds a control character.
-pub fn heading(model: &Model) -> Vec<String> {
-    let mut paragraphs = vec![format!("Material: {}", model.material.title())];
-    paragraphs.extend(model.material.note_lines().map(|line| format!("Note: {line}")));
-    paragraphs.push(format!("Tested: {}", model.tested));
-    paragraphs.push(BLANK_SEAL.to_owned());
-    let wrapped = paragraphs.iter().flat_map(|paragraph| textwrap::wrap(paragraph, COMMENT_WIDTH));
-    wrapped.map(String::from).collect()
-}
-
-/// [`heading`], and the units that `model` serves.
-fn heading_with_units(model: &Model) -> Vec<String> {
-    let units = format!("Units: {}", model.volume.units());
-    heading(model)
-        .into_iter()
-        .chain(textwrap::wrap(&units, COMMENT_WIDTH).into_iter().map(String::from))
-        .collect()
 }

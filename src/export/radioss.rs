@@ -6,17 +6,43 @@ use std::fmt::Write;
 use ndarray::Array3;
 
 use super::Export;
+use super::capabilities::Capabilities;
 use super::cards::{comments, finish, number, read_back, real};
-use crate::Result;
-use crate::curves::Sample;
-use crate::error::require;
-use crate::law::hensel_spittel::HenselSpittel;
-use crate::model::{Interval, Model};
-use crate::numeric::{distinct, geometric, graded_strains, linear, mean, significant};
-use crate::table::{Rule, Table};
-use crate::tabulate::{TablePlan, TableSettings};
-use crate::training::hensel_spittel::{Form, fit_hensel_spittel};
-use crate::units::TemperatureUnit;
+use super::plan::{TablePlan, TableSettings, WINDOW};
+use super::settings::UNITS;
+use crate::common::files::OutputKind;
+use crate::common::numeric::{distinct, geometric, graded_strains, linear, mean, significant};
+use crate::common::{Result, Setting, require, text};
+use crate::data::curves::resample::Sample;
+use crate::data::table::{Rule, Table};
+use crate::fit::methods::hensel_spittel::{Form, HenselSpittel, fit_hensel_spittel};
+use crate::runtime::model::{Interval, Model};
+use crate::runtime::units::TemperatureUnit;
+
+pub(super) const FORMAT: Capabilities = Capabilities {
+    aliases: &["openradioss"],
+    takes: &[&WINDOW, UNITS, &[Setting::Tolerance, Setting::Id]],
+    limit: |_| "LAW103 is an equation and has no nodes".into(),
+    temperature_unit: TemperatureUnit::Kelvin,
+    if_short: || {
+        let [strains, rates, temperatures] = WINDOW;
+        text![
+            "narrow the window with ",
+            strains,
+            ", ",
+            rates,
+            " and ",
+            temperatures,
+            ", or use the user routine"
+        ]
+    },
+    ..Capabilities::table(
+        "radioss",
+        "An OpenRadioss /MAT/LAW103 card: a Hensel-Spittel fit",
+        OutputKind::RadiossCard,
+        |model, settings| export(model, &settings.table(), settings.id.unwrap_or(1)),
+    )
+};
 
 /// ln stress is straight in ln rate and in temperature, so these rules give the law itself there.
 const READINGS: &[[Rule; 3]] = &[[Rule::Linear, Rule::LogLog, Rule::LogStress]];
@@ -32,15 +58,14 @@ pub fn export(model: &Model, settings: &TableSettings, id: u32) -> Result<Export
     let (_, scale, time) = units.names();
     require!(
         scale == TemperatureUnit::Kelvin,
-        "LAW103 runs in kelvin, not in {scale}; give --temperature-unit K or leave it out"
+        "LAW103 runs in kelvin, not in {scale}",
+        ["give ", Setting::TemperatureUnit.with("K"), " or leave it out"]
     );
-    require!(
-        (1..=99_999_999).contains(&id),
-        "--id is {id}; give a material number from 1 to 99999999"
-    );
+    Setting::Id.check(id, 1..=99_999_999, ", as a material number")?;
     require!(
         settings.most_nodes == [None; 3],
-        "LAW103 is an equation and has no nodes; leave out the limits on them"
+        "LAW103 is an equation and has no nodes",
+        "leave out the limits on them"
     );
     let plan = TablePlan::new(model, settings, READINGS, [0; 3])?;
     let strains = model.volume.axes()[0].nodes();
@@ -79,7 +104,7 @@ pub fn export(model: &Model, settings: &TableSettings, id: u32) -> Result<Export
         Array3::from_shape_fn((axes[2].len(), axes[1].len(), axes[0].len()), |(t, r, e)| {
             let [strain, rate, temperature] = to_law(axes[0][e], axes[1][r], axes[2][t]);
             // The law has no stress at rate 0, and the rules need its logarithm.
-            law.ln_stress(strain, rate.max(f64::MIN_POSITIVE), temperature)
+            law.ln_stress_at(strain, rate.max(f64::MIN_POSITIVE), temperature)
                 .exp()
                 .max(f64::MIN_POSITIVE)
         });
@@ -88,13 +113,14 @@ pub fn export(model: &Model, settings: &TableSettings, id: u32) -> Result<Export
 
     let in_window = &samples[..samples_in_window];
     let miss = |s: &Sample| {
-        100.0 * (law.ln_stress(s.strain, s.rate, s.temperature).exp() / s.stress - 1.0).abs()
+        100.0 * (law.ln_stress_at(s.strain, s.rate, s.temperature).exp() / s.stress - 1.0).abs()
     };
     let (mean_error, worst_error) = (mean(in_window.iter().map(miss)), error.inside_percent);
 
     let usage = vec![
         format!(
-            "Where fitted, this law is {mean_error:.1} % off the model on average, and {worst_error:.1} % at worst."
+            "Where fitted, this law is {mean_error:.1} % off the model on average, and \
+             {worst_error:.1} % at worst."
         ),
         "Include this file, and define RHO, YOUNG, POISSON and TINIT (in K) with".to_owned(),
         "/PARAMETER/GLOBAL/REAL, or write their values in place of the & names.".to_owned(),
@@ -142,8 +168,9 @@ fn grids([strains, rates, temperatures]: [Interval; 3], last_strain: f64) -> [[V
 fn best_law(samples: &[Sample]) -> HenselSpittel {
     let fitted = geometric(1e-3, 0.3, 12).into_iter().map(|offset| {
         let law = fit_hensel_spittel(samples, Form::Short, significant(offset, 2));
-        let miss =
-            |s: &Sample| (law.ln_stress(s.strain, s.rate, s.temperature) - s.stress.ln()).powi(2);
+        let miss = |s: &Sample| {
+            (law.ln_stress_at(s.strain, s.rate, s.temperature) - s.stress.ln()).powi(2)
+        };
         (samples.iter().map(miss).sum::<f64>(), law)
     });
     fitted.min_by(|a, b| a.0.total_cmp(&b.0)).expect("offsets were tried").1

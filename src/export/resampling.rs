@@ -2,9 +2,9 @@
 
 use ndarray::Axis;
 
-use crate::model::Interval;
-use crate::table::{Rule, Table};
-use crate::tabulate::Errors;
+use crate::data::table::{Rule, Table};
+use crate::fit::tabulate::tolerance::Errors;
+use crate::runtime::model::Interval;
 
 /// The most that the resampled table departs from the given one. Both are straight between the
 /// given nodes and the grid points, on which they agree, so the given nodes are where to look.

@@ -5,26 +5,42 @@ use std::path::Path;
 
 use ndarray::Array3;
 
+use super::capabilities::Capabilities;
 use super::cards::read_back;
-use super::{Export, TableReport, heading_with_units};
-use crate::files::sealed;
-use crate::model::Model;
-use crate::table::{Rule, Table};
-use crate::tabulate::{TablePlan, TableSettings};
-use crate::{Error, Result};
+use super::heading::heading_with_units;
+use super::plan::{TablePlan, TableSettings};
+use super::settings::UNITS;
+use super::{Export, TableReport};
+use crate::common::files::{OutputKind, sealed};
+use crate::common::{Result, Setting, error};
+use crate::data::table::{Rule, Table};
+use crate::runtime::model::Model;
+
+pub(super) const FORMAT: Capabilities = Capabilities {
+    takes: &[UNITS],
+    limit: |_| "the whole volume is written as it is".into(),
+    if_short: || "refine the volume with `tabulate`".into(),
+    ..Capabilities::table(
+        "vtk",
+        "The whole volume as a .vtk grid, for ParaView",
+        OutputKind::VtkGrid,
+        |model, _| export(model),
+    )
+};
 
 /// The y axis is log10 rate, along which VTK interpolates linearly.
 const READINGS: &[[Rule; 3]] = &[[Rule::Linear, Rule::LogCoordinate, Rule::Linear]];
 const AXES: [&str; 3] = ["X", "Y", "Z"];
 
 /// Refuses the extensions of VTK's XML formats: viewers choose their reader by the extension.
-pub fn check_name(path: &Path) -> Result<()> {
+pub(super) fn check_name(path: &Path) -> Result<()> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     if ["vtr", "vti", "vts", "vtu", "vtp"].iter().any(|&xml| extension == xml) {
-        return Err(Error::in_file(
-            path,
-            "viewers would take it for XML; give -o a name that ends in .vtk",
-        ));
+        return Err(error!(
+            "viewers would take it for XML",
+            ["give ", Setting::Output, " a name that ends in .vtk"]
+        )
+        .in_file(path));
     }
     Ok(())
 }

@@ -1,199 +1,30 @@
-//! A whole fit: curves to law to volume, with the record of how.
+//! Fitting: curves to a law, and the law to a volume. See docs/methods.md.
 
-mod storage;
+pub(crate) mod assumptions;
+pub(crate) mod backbone;
+pub(crate) mod correction;
+pub(crate) mod law;
+pub(crate) mod methods;
+pub(crate) mod model;
+pub(crate) mod network;
+pub(crate) mod optimise;
+pub(crate) mod soundness;
 mod summary;
+pub(crate) mod tabulate;
+pub(crate) mod training;
+pub(crate) mod validation;
+mod vector;
 
-use serde::{Deserialize, Serialize};
-
-use crate::Result;
-use crate::curves::{Curve, Dataset, SmoothCurve, Source, trusted_strains};
-use crate::error::require;
-use crate::law::{Condition, Law, RateCorrection};
-use crate::model::{Interval, Material, Model};
-use crate::prepare::{Preparation, PrepareSettings, prepare_assuming};
-use crate::tabulate::{VolumeReport, VolumeSettings, tabulate};
-use crate::training::{Progress, TrainingSettings, tested_range, train};
-use crate::validation::{HoldOut, Prediction, Statistics, Validated, Validation, validate};
+pub use assumptions::Assumptions;
+pub use law::band::Band;
+pub use law::{Law, RateCorrection};
+pub use methods::Method;
+pub use model::{FitSettings, FittedModel, Prepared, Record, fit};
+pub use optimise::genetic::GeneticSettings;
 pub use summary::Summary;
-
-/// Everything that decides a model, given its curves.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct FitSettings {
-    /// The method and its options.
-    pub training: TrainingSettings,
-    /// The start strain; by default as early as the data can be trusted.
-    pub min_strain: Option<f64>,
-    /// The last trusted strain; by default the one that a third of the curves reach.
-    pub max_strain: Option<f64>,
-    /// How tests become flow curves.
-    pub prepare: PrepareSettings,
-    /// The curves to validate on. By default each inner temperature and rate in turn.
-    pub hold_out: Option<HoldOut>,
-    /// Saves the time of validation. The uncertainty band is then not calibrated.
-    pub skip_validation: bool,
-    /// The volume's range and tolerance.
-    pub volume: VolumeSettings,
-}
-
-/// How a model was made, and how well it fits.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Record {
-    /// The release that fitted it.
-    pub version: String,
-    /// What was asked for.
-    pub settings: FitSettings,
-    /// The commands that made it, each as its name and its options, if the command line did.
-    /// Empty in a copy for sharing.
-    pub commands: Vec<Vec<String>>,
-    /// The input files. Empty in a copy for sharing.
-    pub sources: Vec<Source>,
-    /// What was inferred or left out. Empty in a copy for sharing, as they name files.
-    pub notes: Vec<String>,
-    /// What was done to the curves, and found in them.
-    pub preparation: Preparation,
-    /// How many tests were fitted.
-    pub curve_count: usize,
-    /// The volume against their readings within the trusted strains.
-    pub trained: Option<Statistics>,
-    /// Errors on curves that were held out, if there were enough to hold any out.
-    pub validation: Option<Validation>,
-    /// Those curves beside their predictions. Empty in a copy for sharing.
-    pub held_out_curves: Vec<Prediction>,
-    /// The test that would narrow the uncertainty band most.
-    pub next_test: Option<Condition>,
-    /// What keeping stress rising with rate changed, if anything.
-    pub rate_correction: Option<RateCorrection>,
-    /// The volume against the law.
-    pub volume: VolumeReport,
-    /// The least error in each generation of each genetic run.
-    pub genetic_history: Vec<Vec<f64>>,
-}
-
-/// Everything in a model file.
-#[derive(Clone, Debug)]
-pub struct FittedModel {
-    /// What a solver loads.
-    pub model: Model,
-    /// What the volume tabulates.
-    pub law: Law,
-    /// How it was made.
-    pub record: Record,
-    /// The measurements. Empty in a copy for sharing.
-    pub curves: Vec<Curve>,
-}
-
-/// Fits a model. The same data and settings give the same bytes, whatever the thread count.
-pub fn fit(data: Dataset, settings: &FitSettings, progress: Progress) -> Result<FittedModel> {
-    let (data, mut preparation) =
-        prepare_assuming(data, &settings.prepare, settings.training.assumptions)?;
-    let Dataset { curves, sources, material_name, mut notes, .. } = data;
-    let (smooth, strains) = trusted_curves(&curves, settings, &mut notes)?;
-    // A bad volume option should not cost a training run.
-    settings.volume.extent(&tested_range(&smooth, strains))?;
-    let held_out = settings.hold_out.as_ref().map(|hold_out| hold_out.fold(&smooth)).transpose()?;
-    let trained = train(&smooth, strains, &settings.training, progress)?;
-    let mut law = trained.law;
-    preparation.end_at(strains.max);
-    law.late_rise_is_suspect = preparation.has_suspect_rise();
-    let Validated { validation, calibration, predictions } = if settings.skip_validation {
-        Validated::default()
-    } else {
-        validate(&law, &smooth, held_out, &settings.training, progress)?
-    };
-    law.calibration = calibration;
-    let (volume, volume_report) = tabulate(&law, &settings.volume, progress)?;
-    let material = Material { name: material_name.unwrap_or_default(), note: String::new() };
-    let model = Model { material, tested: law.tested, volume };
-    let record = Record {
-        version: env!("CARGO_PKG_VERSION").to_owned(),
-        settings: settings.clone(),
-        commands: Vec::new(),
-        sources,
-        notes,
-        preparation,
-        curve_count: smooth.len(),
-        trained: agreement(&model, &curves),
-        validation,
-        held_out_curves: predictions,
-        next_test: law.band().next_test(),
-        rate_correction: law.rate_correction(),
-        volume: volume_report,
-        genetic_history: trained.genetic_history,
-    };
-    Ok(FittedModel { model, law, record, curves })
-}
-
-/// The curves that reach into the trusted strains, and those strains.
-pub fn trusted_curves(
-    curves: &[Curve],
-    settings: &FitSettings,
-    notes: &mut Vec<String>,
-) -> Result<(Vec<SmoothCurve>, Interval)> {
-    curves.iter().try_for_each(Curve::check)?;
-    let mut smooth: Vec<SmoothCurve> = curves.iter().filter_map(SmoothCurve::new).collect();
-    require!(!smooth.is_empty(), "no test has a reading under load; check the stress column");
-    let strains = trusted_strains(&smooth, settings.min_strain, settings.max_strain)?;
-    for curve in smooth.extract_if(.., |curve| curve.span_within(strains).is_none()) {
-        let label = crate::curves::condition_label(curve.temperature, curve.rate);
-        notes.push(format!(
-            "the test at {label} has no reading within the trusted strains, and is left out"
-        ));
-    }
-    require!(
-        !smooth.is_empty(),
-        "no test has readings from strain {} to {}; change --min-strain or --max-strain",
-        strains.min,
-        strains.max
-    );
-    let furthest = smooth.iter().map(|curve| curve.span().max).fold(0.0, f64::max);
-    if settings.max_strain.is_none() && furthest > 1.1 * strains.max {
-        notes.push(format!(
-            "few tests go past strain {}, so the fit ends there; --max-strain {furthest} would use all readings",
-            strains.max
-        ));
-    }
-    Ok((smooth, strains))
-}
-
-fn agreement(model: &Model, curves: &[Curve]) -> Option<Statistics> {
-    Statistics::of(&compared(model, curves))
-}
-
-/// Each reading's stress within the trusted strains, beside the volume's.
-pub(crate) fn compared(model: &Model, curves: &[Curve]) -> Vec<(f64, f64)> {
-    let pairs = curves.iter().flat_map(|curve| {
-        let trusted = curve
-            .loading()
-            .iter()
-            .filter(|point| point.stress > 0.0 && model.tested.strain.contains(point.strain));
-        trusted.map(|point| {
-            (point.stress, model.volume.stress(point.strain, curve.rate, curve.temperature))
-        })
-    });
-    pairs.collect()
-}
-
-impl FittedModel {
-    /// Rebuilds the volume from the law, without training again.
-    pub fn retabulate(&mut self, settings: VolumeSettings, progress: Progress) -> Result<()> {
-        (self.model.volume, self.record.volume) = tabulate(&self.law, &settings, progress)?;
-        self.record.settings.volume = settings;
-        self.record.trained = agreement(&self.model, &self.curves).or(self.record.trained.take());
-        Ok(())
-    }
-
-    /// A copy without the measured curves and the file names, which evaluates identically.
-    pub fn for_sharing(self) -> Self {
-        let preparation = self.record.preparation.for_sharing();
-        let record = Record {
-            commands: Vec::new(),
-            held_out_curves: Vec::new(),
-            sources: Vec::new(),
-            notes: Vec::new(),
-            preparation,
-            ..self.record
-        };
-        Self { curves: Vec::new(), record, ..self }
-    }
-}
+pub use tabulate::tolerance::Errors;
+pub use tabulate::volume::{VolumeReport, VolumeSettings};
+pub use training::TrainingSettings;
+pub use validation::{
+    Comparison, Contest, Entry, Fold, HoldOut, Prediction, Score, Statistics, Validation,
+};

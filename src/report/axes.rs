@@ -5,9 +5,9 @@ use serde_json::json;
 use super::colours::Colour;
 use super::figure::{Axis, Panel};
 use super::trace::{Shading, Trace, matrix};
-use crate::law::Condition;
-use crate::model::Interval;
-use crate::numeric::{distinct, significant};
+use crate::common::numeric::{distinct, significant};
+use crate::data::curves::Condition;
+use crate::runtime::model::Interval;
 
 pub(super) const STRAIN: &str = "Plastic strain";
 pub(super) const RATE: &str = "Strain rate (1/s)";

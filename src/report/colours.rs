@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::model::Interval;
+use crate::runtime::model::Interval;
 
 /// Red, green and blue.
 #[derive(Clone, Copy, Debug)]

@@ -8,8 +8,8 @@ use super::figure::{Axis, Figure, Panel};
 use super::model::statistics_table;
 use super::page::page;
 use super::trace::{Trace, numbers};
-use crate::model::Interval;
-use crate::validation::{Comparison, Entry, Fold, Statistics};
+use crate::fit::validation::{Comparison, Entry, Fold, Statistics};
+use crate::runtime::model::Interval;
 
 fn neurons(entry: &Entry) -> usize {
     entry.hidden.iter().flatten().next().copied().unwrap_or(0)
@@ -26,7 +26,8 @@ fn methods(Comparison { entries, .. }: &Comparison) -> Figure {
         let room = json!({"range": [0.0, 1.12 * Interval::around(errors()).max]});
         Panel::new(title, [names, Axis::linear("AARE (%)").with(room)]).with([bars.with(labels)])
     };
-    let caption = "Only the held-out error says how a method will do at conditions that nobody tested. A table passes through its own curves, whatever it does between them.";
+    let caption = "Only the held-out error says how a method will do at conditions that nobody \
+                   tested. A table passes through its own curves, whatever it does between them.";
     Figure::new("methods", "Errors by method", caption).panels(vec![
         panel("Held out", VERMILION, |entry| &entry.held_out.statistics),
         panel("Trained", BLUE, |entry| &entry.trained.statistics),
@@ -49,7 +50,8 @@ fn sizes(Comparison { entries, .. }: &Comparison) -> Figure {
     let method = entries.first().map_or(String::new(), |entry| entry.method.to_string());
     let panel =
         Panel::new(method, axes).with([line(0, "Held out", VERMILION), line(1, "Trained", BLUE)]);
-    let caption = "A larger network follows its training curves more closely. It is better only if the held-out error falls too.";
+    let caption = "A larger network follows its training curves more closely. It is better only \
+                   if the held-out error falls too.";
     Figure::new("neurons", "MSE against neurons", caption).row(360.0, [panel])
 }
 

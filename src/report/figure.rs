@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::trace::Trace;
-use crate::model::Interval;
-use crate::numeric::significant;
+use super::trace::{Trace, merge};
+use crate::common::numeric::significant;
+use crate::runtime::model::Interval;
 
 /// The page's column, in pixels. It is fixed, so that a print is the screen scaled down.
 const WIDTH: f64 = 960.0;
@@ -51,13 +51,6 @@ impl Axis {
         });
         merge(&mut layout, self.options.clone());
         layout
-    }
-}
-
-/// Sets each of the object `more`'s keys in `object`.
-pub(super) fn merge(object: &mut Value, more: Value) {
-    if let (Value::Object(object), Value::Object(more)) = (object, more) {
-        object.extend(more);
     }
 }
 

@@ -8,9 +8,9 @@ use super::colours::Colour;
 use super::figure::{Axis, Figure};
 use super::page::{facts, listed, page, table, tiles};
 use super::trace::{Shading, Trace};
-use crate::curves::{Condition, Curve, Dataset, Point};
-use crate::numeric::mean;
-use crate::prepare::Preparation;
+use crate::common::numeric::mean;
+use crate::data::curves::{Condition, Curve, Dataset, Point};
+use crate::data::prepare::Preparation;
 
 const LINE_POINTS: usize = 150;
 
@@ -18,7 +18,7 @@ const LINE_POINTS: usize = 150;
 pub(super) fn findings(Preparation { findings, .. }: &Preparation) -> Markup {
     let rows = findings.iter().map(|finding| {
         let test = finding.curve.as_ref().map_or("several".to_owned(), ToString::to_string);
-        vec![finding.kind.title().to_owned(), test, finding.message.clone()]
+        vec![finding.kind.title().to_owned(), test, finding.message.to_string()]
     });
     html! {
         @if !findings.is_empty() {
@@ -46,7 +46,12 @@ pub(super) fn prepared_curves(curves: &[Curve], preparation: &Preparation) -> Fi
         raw.into_iter().chain([finished]).collect()
     };
     let (title, mut caption) = match curves.iter().any(|curve| !curve.raw.is_empty()) {
-        true => ("Raw and corrected curves", "Faint lines are the tests as they were read, against total strain. Strong lines are the flow curves made from them.".to_owned()),
+        true => (
+            "Raw and corrected curves",
+            "Faint lines are the tests as they were read, against total strain. Strong lines are \
+             the flow curves made from them."
+                .to_owned(),
+        ),
         false => ("Curves", "Preparation changed none of them.".to_owned()),
     };
     if preparation.findings.iter().any(|finding| finding.curve.is_some()) {
@@ -63,7 +68,8 @@ fn matrix(curves: &[Curve]) -> Figure {
     let shading = Shading::over(title, curves.iter().map(peak));
     let mean_peak = |cell: &[usize]| mean(cell.iter().map(|&index| peak(&curves[index])));
     let (height, panel) = matrix_panel(title, &conditions, (shading, 0), mean_peak);
-    let caption = "Stress should rise with rate and fall with temperature. Blank cells were not tested; repeats are averaged.";
+    let caption = "Stress should rise with rate and fall with temperature. Blank cells were not \
+                   tested; repeats are averaged.";
     Figure::new("matrix", "Test matrix", caption).row(height, [panel])
 }
 

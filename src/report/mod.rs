@@ -1,4 +1,4 @@
-//! Reports: self-contained HTML pages that work offline and print.
+//! Results in words and figures: HTML pages that work offline and print, and text summaries.
 //!
 //! Each page is a list of figures, described here and drawn by plotly.js, which the page embeds.
 
@@ -11,6 +11,7 @@ mod model;
 mod page;
 mod section;
 mod simulation;
+mod text;
 mod trace;
 mod verification;
 
@@ -18,4 +19,5 @@ pub use comparison::comparison_page;
 pub use inspection::inspection_page;
 pub use model::model_page;
 pub use simulation::simulation_page;
+pub use text::{Inspection, Ranking, SimulationSummary, labelled};
 pub use verification::verification_page;

@@ -5,8 +5,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::figure::Figure;
 
 /// Whatever a page comes to hold, it can fetch nothing. WebGL plots compile code, hence the eval.
-const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; \
-                      style-src 'unsafe-inline'; img-src data: blob:";
+const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src \
+                      'unsafe-inline'; img-src data: blob:";
 
 /// plotly.js as a script element, without the TeX renderer that its crate puts after it.
 fn plotly_script() -> PreEscaped<String> {
@@ -104,8 +104,8 @@ pub(super) fn tiles(tiles: impl IntoIterator<Item = (String, String)>) -> Markup
 }
 
 /// A list under a heading, or nothing if it is empty.
-pub(super) fn listed(heading: &str, items: &[String]) -> Markup {
+pub(super) fn listed(heading: &str, items: &[impl ToString]) -> Markup {
     html! {
-        @if !items.is_empty() { section { h2 { (heading) } ul { @for item in items { li { (item) } } } } }
+        @if !items.is_empty() { section { h2 { (heading) } ul { @for item in items { li { (item.to_string()) } } } } }
     }
 }

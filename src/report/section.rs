@@ -5,8 +5,8 @@ use serde_json::json;
 use super::axes::thinned;
 use super::figure::{Axis, Panel};
 use super::trace::{Shading, Trace};
-use crate::model::Interval;
-use crate::numeric::mean;
+use crate::common::numeric::mean;
+use crate::runtime::model::Interval;
 use crate::simulation::Mesh;
 
 pub(super) const EFFECTIVE_STRAIN: &str = "Effective strain";

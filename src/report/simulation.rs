@@ -8,7 +8,7 @@ use super::figure::{Axis, Figure, Panel};
 use super::page::{facts, listed, page, tiles};
 use super::section::{EFFECTIVE_STRAIN, at_nodes, section};
 use super::trace::{Shading, Trace};
-use crate::model::Interval;
+use crate::runtime::model::Interval;
 use crate::simulation::{LoadPoint, Simulation};
 
 pub(super) const STROKE: &str = "Stroke (mm)";
@@ -63,7 +63,8 @@ fn fields(Simulation { mesh, fields, settings, .. }: &Simulation) -> Figure {
     let panel = |(title, values): &(&'static str, Vec<f64>)| {
         section(title, mesh, values, Shading::over(title, values.iter().copied()), true)
     };
-    let caption = "The section through the axis at the end. Values are averaged at the nodes, which lowers the peak at the die's edge.";
+    let caption = "The section through the axis at the end. Values are averaged at the nodes, \
+                   which lowers the peak at the die's edge.";
     Figure::new("fields", "Final state", caption).grid(
         2,
         250.0,

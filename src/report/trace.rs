@@ -3,9 +3,8 @@
 use serde_json::{Value, json};
 
 use super::colours::{self, Colour};
-use super::figure::merge;
-use crate::model::Interval;
-use crate::numeric::significant;
+use crate::common::numeric::significant;
+use crate::runtime::model::Interval;
 
 /// Enough for the saved numbers, and short enough to keep the page small.
 const DIGITS: usize = 5;
@@ -228,5 +227,12 @@ impl Trace {
             }
             None => json!({"steps": [step(self)]}),
         }
+    }
+}
+
+/// Sets each of the object `more`'s keys in `object`.
+pub(super) fn merge(object: &mut Value, more: Value) {
+    if let (Value::Object(object), Value::Object(more)) = (object, more) {
+        object.extend(more);
     }
 }

@@ -9,8 +9,8 @@ use super::page::{facts, listed, page, table, tiles};
 use super::section::{EFFECTIVE_STRAIN, at_nodes, section};
 use super::simulation::{LOAD, STROKE};
 use super::trace::{Shading, Trace};
-use crate::numeric::significant;
-use crate::verify::{Trial, Verification};
+use crate::analysis::verify::{Trial, Verification};
+use crate::common::numeric::significant;
 
 /// In the order of the schemes. The dashes tell them apart in grey.
 const STYLES: [(Colour, &str); 3] = [(ORANGE, "dot"), (GREEN, "dash"), (BLUE, "solid")];
@@ -85,7 +85,7 @@ fn contours(trial: &Trial) -> Option<Figure> {
     })
 }
 
-/// The first paper's table.
+/// The table of Zhou et al. (2018).
 fn readings(trial: &Trial) -> maud::Markup {
     let outcomes = trial.schemes.named().map(|(_, outcome)| outcome);
     let rows = trial.measured.readings.iter().enumerate().map(|(index, reading)| {
@@ -163,7 +163,8 @@ pub fn verification_page(material: &str, verification: &Verification) -> String 
         _ => (
             worst.iter().take(MOST_PANELS).map(|trial| load_panel(trial)).collect(),
             format!(
-                "Up to {MOST_PANELS} conditions, those where Scheme B did worst first. The middling one is shown in detail below."
+                "Up to {MOST_PANELS} conditions, those where Scheme B did worst first. The \
+                 middling one is shown in detail below."
             ),
         ),
     };

@@ -5,9 +5,9 @@ use std::fmt;
 use serde::Serialize;
 
 use super::stroke::Break;
-use super::{Specimen, StrokeHistory};
-use crate::numeric::{interval_of, significant};
-use crate::text::counted;
+use super::{Cylinder, StrokeHistory};
+use crate::common::numeric::significant;
+use crate::common::text::counted;
 
 /// How the die moves.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -23,7 +23,7 @@ pub enum Drive {
 
 impl Drive {
     /// When a stroke (mm) is first reached, in s from first contact.
-    pub fn time_at(&self, specimen: Specimen, stroke: f64) -> f64 {
+    pub fn time_at(&self, specimen: Cylinder, stroke: f64) -> f64 {
         match self {
             Self::Rate(rate) => specimen.strain_at(stroke) / rate,
             Self::Speed(speed) => stroke / speed,
@@ -32,7 +32,7 @@ impl Drive {
     }
 
     /// The mean speed in mm/s between two strokes that have no break between them.
-    pub(super) fn speed_over(&self, specimen: Specimen, first: f64, last: f64) -> f64 {
+    pub(super) fn speed_over(&self, specimen: Cylinder, first: f64, last: f64) -> f64 {
         match self {
             Self::History(history) => history.speed_over(first, last),
             _ => (last - first) / (self.time_at(specimen, last) - self.time_at(specimen, first)),
@@ -61,14 +61,5 @@ impl fmt::Display for Drive {
                 if pauses == 0 { Ok(()) } else { write!(out, " with {}", counted(pauses, "pause")) }
             }
         }
-    }
-}
-
-/// The straight line through the two of the points (x, y) that are nearest to `at`.
-pub(crate) fn interpolate(x: &[f64], y: &[f64], at: f64) -> f64 {
-    let i = interval_of(x, at);
-    match x.get(i + 1) {
-        Some(next) if *next > x[i] => y[i] + (y[i + 1] - y[i]) * (at - x[i]) / (next - x[i]),
-        _ => y[i],
     }
 }

@@ -4,20 +4,20 @@ use super::contact::Patch;
 use super::element::{Geometry, POINTS, shapes};
 use super::flow::{Flow, Instant};
 use super::sparse::System;
-use super::{Heating, Mesh};
+use super::{Mesh, Thermal};
 
 /// The die takes the rest.
 const SPECIMEN_SHARE_OF_FRICTION: f64 = 0.5;
 
 pub(super) struct HeatSolver {
-    heating: Heating,
+    heating: Thermal,
     /// C.
     die_temperature: f64,
     system: System<4>,
 }
 
 impl HeatSolver {
-    pub fn new(mesh: &Mesh, heating: Heating, die_temperature: f64) -> Self {
+    pub fn new(mesh: &Mesh, heating: Thermal, die_temperature: f64) -> Self {
         let system = System::new(mesh.nodes.len(), mesh.elements.clone());
         Self { heating, die_temperature, system }
     }
@@ -58,7 +58,7 @@ impl HeatSolver {
         mut heats: Vec<f64>,
         duration: f64,
     ) -> Option<Vec<f64>> {
-        let Heating { heat_capacity, conductivity, die_heat_transfer, .. } = self.heating;
+        let Thermal { heat_capacity, conductivity, die_heat_transfer, .. } = self.heating;
         self.system.clear();
         for (element, (nodes, geometry)) in mesh.elements.iter().zip(geometry).enumerate() {
             let mut matrix = [[0.0; 4]; 4];

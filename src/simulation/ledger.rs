@@ -6,7 +6,7 @@ use super::state::{State, weighted_mean};
 use super::{
     Effort, Fields, FlowStress, LoadPoint, Outside, Simulation, SimulationSettings, Stop, Summary,
 };
-use crate::model::{self, Interval, Range};
+use crate::runtime::model::{self, Interval, Range};
 
 /// The method's own error must not carry a test at the edge of the tested rates over that edge.
 const RATE_SLACK: f64 = 1.005;

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use super::drive::interpolate;
-use super::{Specimen, Stop, element};
+use super::{Cylinder, Stop, element};
+use crate::common::Result;
+use crate::common::numeric::interpolate;
 
 /// Elements start this much taller than wide, since the test flattens them.
 const TALLNESS: f64 = 1.5;
@@ -26,7 +27,7 @@ pub struct Mesh {
 
 impl Mesh {
     /// A grid of about `elements` elements.
-    pub fn new(specimen: Specimen, elements: usize) -> Self {
+    pub fn new(specimen: Cylinder, elements: usize) -> Self {
         let columns_per_row = TALLNESS * specimen.diameter / specimen.height;
         let rows = ((elements as f64 / columns_per_row).sqrt().round() as usize).max(2);
         let columns = ((elements as f64 / rows as f64).round() as usize).max(2);

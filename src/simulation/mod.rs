@@ -5,7 +5,7 @@
 //! axis and its mid-plane, so a quarter of its section is meshed.
 
 mod contact;
-mod describe;
+
 mod drive;
 mod element;
 mod flow;
@@ -20,17 +20,22 @@ mod settings;
 mod sparse;
 mod state;
 mod stepping;
+mod stop;
 mod stroke;
 mod table;
 mod warming;
 mod write;
 
 pub use drive::Drive;
-pub use material::{FlowStress, MaterialFile};
+pub use material::FlowStress;
 pub use mesh::Mesh;
-pub use results::{Effort, Fields, LoadPoint, Outside, Simulation, Stop, Summary};
-pub use settings::{Friction, Heating, MAX_ELEMENTS, SimulationSettings, Specimen};
+pub use results::{Effort, Fields, LoadPoint, Outside, Simulation, Summary};
+pub use settings::{Friction, SimulationSettings};
 pub use stepping::simulate;
+pub use stop::Stop;
 pub use stroke::StrokeHistory;
 pub use table::TableMaterial;
 pub use warming::TemperatureHistory;
+
+pub use crate::data::cylinder::Cylinder;
+pub use crate::data::thermal::Thermal;

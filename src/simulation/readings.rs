@@ -1,7 +1,6 @@
 //! From a gauge's readings to the stroke that the specimen feels.
 
-use super::drive::interpolate;
-use crate::numeric::make_rising;
+use crate::common::numeric::{interpolate, make_rising};
 
 /// Of the whole stroke. Noise shows at a fine scale, and slow hum only at one near its own size.
 const SCALES: [f64; 4] = [1e-4, 3e-4, 1e-3, 3e-3];

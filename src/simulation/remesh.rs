@@ -4,11 +4,11 @@ use std::array::from_fn;
 
 use super::Mesh;
 use super::contact::Contact;
-use super::drive::interpolate;
 use super::element::{CORNERS, INVERSE_ROOT_3, POINTS, dot, jacobian, shapes, shapes_at};
 use super::flow::Flow;
 use super::state::State;
-use crate::model::Interval;
+use crate::common::numeric::interpolate;
+use crate::runtime::model::Interval;
 
 const NEWTON_STEPS: usize = 6;
 /// A new mesh that misses more than this share of the radius is not the same specimen.

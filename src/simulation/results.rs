@@ -1,12 +1,10 @@
 //! What a simulation gives.
 
-use std::fmt;
-
 use serde::Serialize;
 
-use super::drive::interpolate;
+use super::stop::Stop;
 use super::{Mesh, SimulationSettings};
-use crate::numeric::significant;
+use crate::common::numeric::interpolate;
 
 /// A simulated test, as far as it went.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -118,7 +116,7 @@ pub struct Fields {
     pub stress: Vec<f64>,
     /// Hydrostatic stress, MPa, negative in compression.
     pub mean_stress: Vec<f64>,
-    /// The [`RangeFlags`](crate::model::RangeFlags) that were ever raised, as in [`Outside`].
+    /// The [`RangeFlags`](crate::runtime::model::RangeFlags) that were ever raised, as in [`Outside`].
     pub range_flags: Vec<i32>,
     /// At each node, C.
     pub temperature: Vec<f64>,
@@ -135,51 +133,6 @@ pub struct Effort {
     pub iterations: usize,
     /// How often a distorted mesh was replaced.
     pub remeshings: usize,
-}
-
-/// Why a simulation ended early.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(tag = "cause", rename_all = "snake_case")]
-pub enum Stop {
-    /// An element would turn inside out, and a new mesh does not help.
-    MeshDistorted {
-        /// Its distance from the axis, mm.
-        radius: f64,
-        /// Its height above the mid-plane, mm.
-        height: f64,
-    },
-    /// The material gave a stress that is not above zero.
-    NonPositiveStress {
-        /// Where it was asked.
-        strain: f64,
-        /// 1/s.
-        rate: f64,
-        /// C.
-        temperature: f64,
-    },
-    /// No equilibrium was found, even in very short steps.
-    NoEquilibrium,
-}
-
-impl fmt::Display for Stop {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match *self {
-            Self::MeshDistorted { radius, height } => write!(
-                out,
-                "the mesh can go no further: an element {radius:.2} mm from the axis and \
-                 {height:.2} mm from the mid-plane would turn inside out"
-            ),
-            Self::NonPositiveStress { strain, rate, temperature } => write!(
-                out,
-                "the table gives a non-positive stress at strain {strain:.3}, {} /s and \
-                 {temperature:.0} C",
-                significant(rate, 3)
-            ),
-            Self::NoEquilibrium => {
-                write!(out, "no equilibrium was found, as happens where stress falls with rate")
-            }
-        }
-    }
 }
 
 impl Simulation {

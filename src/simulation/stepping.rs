@@ -10,8 +10,8 @@ use super::remesh::remeshed;
 use super::state::State;
 use super::stroke::Break;
 use super::{FlowStress, Friction, LoadPoint, Mesh, Simulation, SimulationSettings, Stop};
-use crate::Result;
-use crate::model::Interval;
+use crate::common::Result;
+use crate::runtime::model::Interval;
 
 /// Of the longest step. Stress changes fastest just after yield.
 const FIRST_STEP: f64 = 0.1;

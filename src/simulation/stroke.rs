@@ -5,11 +5,11 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::drive::interpolate;
 use super::readings::{Readings, straight_pieces};
-use crate::error::require;
-use crate::model::Interval;
-use crate::{Error, Result, lab};
+use crate::common::numeric::interpolate;
+use crate::common::{Result, error, require};
+use crate::data::read::read_stroke;
+use crate::runtime::model::Interval;
 
 /// Of the whole stroke: the finest detail that can begin a leg.
 const FINEST_DETAIL: f64 = 1e-3;
@@ -47,15 +47,15 @@ impl StrokeHistory {
             times.len() == strokes.len()
                 && times.len() >= 2
                 && times.iter().chain(strokes).all(|x| x.is_finite()),
-            "a stroke history needs two or more readings, each a time and a stroke"
+            "the stroke history is unusable",
+            "it needs two or more readings, each a time and a stroke"
         );
         if let Some(pair) = times.windows(2).find(|pair| pair[1] < pair[0]) {
             let (before, after) = (pair[0], pair[1]);
-            require!(false, "time falls from {before} to {after} s; give one test, in order");
+            return Err(error!("time falls from {before} to {after} s", "give one test, in order"));
         }
         let Some(Readings { points, jitter }) = Readings::cleaned(times, strokes) else {
-            let problem = "in the stroke history the die never moves; check its columns";
-            return Err(Error::Request(problem.to_owned()));
+            return Err(error!("in the stroke history the die never moves", "check its columns"));
         };
         let legs = legs_of(&points, jitter);
         let (contact, furthest) = (points[legs[0][0]][0], points[points.len() - 1][1]);
@@ -79,8 +79,8 @@ impl StrokeHistory {
 
     /// From a file with the columns `time_s` and `stroke_mm`, or the same in other units.
     pub fn read(path: &Path) -> Result<Self> {
-        let [times, strokes] = lab::read_stroke(path)?;
-        Self::new(&times, &strokes).map_err(|why| Error::in_file(path, why.to_string()))
+        let [times, strokes] = read_stroke(path)?;
+        Self::new(&times, &strokes).map_err(|why| why.in_file(path))
     }
 
     /// The furthest stroke, mm.

@@ -2,11 +2,10 @@
 
 use serde::Serialize;
 
-use super::drive::interpolate;
-use crate::Result;
-use crate::error::require;
-use crate::model::Interval;
-use crate::units::ABSOLUTE_ZERO;
+use crate::common::numeric::interpolate;
+use crate::common::{Result, require};
+use crate::runtime::model::Interval;
+use crate::runtime::units::ABSOLUTE_ZERO;
 
 /// The whole specimen's temperature against nominal strain, constant beyond the record.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -25,7 +24,8 @@ impl TemperatureHistory {
                 && strains.is_sorted()
                 && strains.iter().chain(&temperatures).all(|x| x.is_finite())
                 && temperatures.iter().all(|&temperature| temperature > ABSOLUTE_ZERO),
-            "a temperature history needs ascending strains, each with a temperature in C"
+            "the temperature history is unusable",
+            "it needs ascending strains, each with a temperature in C"
         );
         Ok(Self { strains, temperatures })
     }

@@ -3,7 +3,7 @@
 use std::fmt::{Display, Write};
 
 use super::{LoadPoint, Simulation};
-use crate::numeric::significant;
+use crate::common::numeric::significant;
 
 /// VTK's number for a four-node cell.
 const VTK_QUAD: u8 = 9;
@@ -27,8 +27,8 @@ fn array<T: Display>(kind: &str, name: &str, width: usize, all: impl Iterator<It
 impl Simulation {
     /// Load against time and stroke, as CSV.
     pub fn load_csv(&self) -> String {
-        let header = "time_s,stroke_mm,load_N,nominal_strain,\
-                      mean_temperature_C,centre_temperature_C,surface_temperature_C";
+        let header = "time_s,stroke_mm,load_N,nominal_strain,mean_temperature_C,\
+                      centre_temperature_C,surface_temperature_C";
         let row = |at: &LoadPoint| {
             let LoadPoint { time, stroke, load, nominal_strain, mean_temperature: mean, .. } = *at;
             [

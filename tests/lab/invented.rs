@@ -7,7 +7,7 @@ use flowstress::lab::{self, ReadSettings};
 use proptest::test_runner::{Config, RngSeed};
 use zip::write::SimpleFileOptions;
 
-use crate::support::{Folder, known_stress};
+use crate::support::{Folder, known_stress, worded};
 
 /// mm.
 pub const HEIGHT: f64 = 15.0;
@@ -151,7 +151,7 @@ pub fn read(name: &str, contents: impl AsRef<[u8]>) -> Dataset {
 
 #[track_caller]
 pub fn assert_refusal(outcome: flowstress::Result<Dataset>, phrases: &[&str]) {
-    let message = outcome.map(|data| data.notes).expect_err("it was read").to_string();
+    let message = worded(outcome.map(|data| data.notes).expect_err("it was read"));
     phrases
         .iter()
         .for_each(|phrase| assert!(message.contains(phrase), "no `{phrase}` in: {message}"));
@@ -181,7 +181,7 @@ pub fn assert_known(curves: &[Curve], conditions: &[(f64, f64)]) {
 #[track_caller]
 pub fn assert_noted(data: &Dataset, phrase: &str) {
     assert!(
-        data.notes.iter().any(|note| note.contains(phrase)),
+        data.notes.iter().any(|note| worded(note).contains(phrase)),
         "no `{phrase}` in {:#?}",
         data.notes
     );

@@ -1,6 +1,7 @@
 //! Real files of other labs, where they are kept beside the repository, against their right
 //! readings.
 
+use flowstress::Setting;
 use flowstress::curves::{Curve, Dataset, SmoothCurve, TestType};
 use flowstress::lab::{self, ReadSettings};
 use flowstress::units::{StressUnit, TemperatureUnit};
@@ -15,10 +16,10 @@ fn outcome(path: &str, settings: &ReadSettings) -> Option<flowstress::Result<Dat
 /// With C and MPa for the units that the files do not state.
 fn in_usual_units(path: &str, mut settings: ReadSettings) -> Option<flowstress::Result<Dataset>> {
     if let Err(flowstress::Error::MissingUnits(missing)) = outcome(path, &settings)? {
-        let lacks = |option: &str| missing.iter().any(|unit| unit.option == option);
-        let celsius = lacks("--temperature-unit").then_some(TemperatureUnit::Celsius);
+        let lacks = |setting| missing.iter().any(|unit| unit.setting == Some(setting));
+        let celsius = lacks(Setting::TemperatureUnit).then_some(TemperatureUnit::Celsius);
         settings.temperature_unit = settings.temperature_unit.or(celsius);
-        settings.stress_unit = lacks("--stress-unit").then_some(StressUnit::MPa);
+        settings.stress_unit = lacks(Setting::StressUnit).then_some(StressUnit::MPa);
     }
     outcome(path, &settings)
 }
@@ -32,7 +33,7 @@ fn conditions(data: &Dataset) -> Vec<(f64, f64)> {
 }
 
 fn stress(curve: &Curve, strain: f64) -> f64 {
-    SmoothCurve::new(curve).unwrap().stress(strain, 0.005)
+    SmoothCurve::new(curve).unwrap().stresses(&[strain])[0]
 }
 
 #[track_caller]

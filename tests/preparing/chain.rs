@@ -5,21 +5,20 @@ use std::fmt::Write;
 use std::sync::OnceLock;
 
 use flowstress::Model;
-use flowstress::numeric::{linear, mean};
-use flowstress::simulation::{
-    Drive, Friction, Heating, Simulation, SimulationSettings, Specimen, simulate,
-};
+use flowstress::prepare::{Thermal, friction_hill};
+use flowstress::simulation::{Cylinder, Drive, Friction, Simulation, SimulationSettings, simulate};
 
 use crate::noise;
+use crate::support::numbers::{linear, mean};
 use crate::support::{Folder, known_stress};
 
 const TEMPERATURES: [f64; 3] = [900.0, 1000.0, 1100.0];
 const RATES: [f64; 4] = [0.01, 0.1, 1.0, 10.0];
-const SPECIMEN: Specimen = Specimen { diameter: 10.0, height: 15.0 };
+const SPECIMEN: Cylinder = Cylinder { diameter: 10.0, height: 15.0 };
 /// A well and a poorly lubricated test.
 const FRICTIONS: [f64; 2] = [0.1, 0.3];
-const HEATING: Heating =
-    Heating { heat_capacity: 4.5, conductivity: 25.0, heat_fraction: 0.9, die_heat_transfer: 5.0 };
+const HEATING: Thermal =
+    Thermal { heat_capacity: 4.5, conductivity: 25.0, heat_fraction: 0.9, die_heat_transfer: 5.0 };
 /// mm/N, mm and N.
 const COMPLIANCE: f64 = 1e-5;
 const GAP: f64 = 0.05;
@@ -174,5 +173,30 @@ fn simulate_and_verify_count_friction_and_heating_once() {
         let error = result["scheme_b"]["mean_abs_load_error_percent"].as_f64().unwrap();
         println!("verify {options}: {error:.2} %");
         assert!(error < 2.0, "{options}: {error}");
+    }
+}
+
+/// The correction reads a table that the simulator printed. A change in either shows here.
+#[test]
+fn the_friction_table_is_the_simulators() {
+    for (factor, aspect) in [(0.1, 0.67), (0.3, 0.55), (0.25, 1.2), (1.0, 0.67)] {
+        let test = SimulationSettings {
+            specimen: Cylinder { diameter: 12.0 * aspect, height: 12.0 },
+            friction: Friction::Shear(factor),
+            reduction: 0.6,
+            ..SimulationSettings::new(900.0, Drive::Rate(1.0))
+        };
+        let metal = |_: f64, rate: f64, _: f64| 100.0 * (rate + 1e-6).powf(0.13);
+        let (history, hill) =
+            (simulate(&metal, &test).unwrap().history, friction_hill(factor, aspect));
+        for centre in [0.2, 0.5, 0.8] {
+            let near = history.iter().filter(|at| (at.nominal_strain - centre).abs() <= 0.06);
+            let ratio = mean(near.map(|at| {
+                at.load
+                    / test.specimen.area_at(at.nominal_strain)
+                    / (100.0 * hill(at.nominal_strain))
+            }));
+            assert!((ratio - 1.0).abs() < 0.006, "{ratio} for {factor}, {aspect} at {centre}");
+        }
     }
 }

@@ -2,15 +2,15 @@
 
 use approx::assert_relative_eq;
 use flowstress::curves::{Curve, Point, TestType};
-use flowstress::numeric::linear;
+use flowstress::fit::Assumptions;
 use flowstress::prepare::{
     PrepareSettings, Step, TemperatureSource, Thermal, friction_hill, prepare, prepare_assuming,
 };
 use flowstress::screen::FindingKind;
 use flowstress::simulation::{Drive, Friction, SimulationSettings, simulate};
-use flowstress::training::Assumptions;
 
-use crate::support::{Folder, RATES, TEMPERATURES, known_curves, known_stress};
+use crate::support::numbers::linear;
+use crate::support::{Folder, RATES, TEMPERATURES, known_curves, known_stress, worded};
 use crate::{noise, prepared, prepared_with, worst_percent};
 
 type Law = fn(f64, f64, f64) -> f64;
@@ -61,8 +61,7 @@ fn measured_temperature_and_rate_give_the_isothermal_law_at_constant_rate() {
         corrected.iter().all(|curve| curve.corrections.heating && curve.signals.at_nominal_rate)
     );
     assert!(
-        preparation.applied[0]
-            .text
+        worded(&preparation.applied[0].text)
             .contains("16 tests made isothermal from the temperature measured by thermocouple TC2")
     );
     assert!(preparation.findings.iter().all(|finding| finding.kind == FindingKind::RateOffNominal));
@@ -94,8 +93,14 @@ fn a_heat_capacity_stands_in_for_the_thermocouple() {
     let (_, uncorrected) = prepared(curves.clone());
     let heating =
         uncorrected.not_applied.iter().find(|remark| remark.step == Step::Heating).unwrap();
-    assert!(heating.text.contains("900 C, 10 /s warms by about 32 degrees"), "{}", heating.text);
-    assert!(heating.text.contains("% too soft (--heat-capacity)") && uncorrected.holds_heating);
+    assert!(
+        worded(&heating.text).contains("900 C, 10 /s warms by about 32 degrees"),
+        "{}",
+        heating.text
+    );
+    assert!(
+        worded(&heating.text).contains("% too soft (--heat-capacity)") && uncorrected.holds_heating
+    );
 
     let thermal = Some(Thermal { die_heat_transfer: 0.0, ..Thermal::new(4.0) });
     let (corrected, _) =
@@ -151,7 +156,7 @@ fn one_condition_is_corrected_only_with_the_users_assumptions() {
         preparation
             .not_applied
             .iter()
-            .filter(|remark| remark.text.contains("--activation-energy"))
+            .filter(|remark| worded(&remark.text).contains("--activation-energy"))
             .count(),
         2
     );
@@ -183,9 +188,12 @@ fn a_coarse_clock_or_thermocouple_gives_no_correction() {
     let (kept, preparation) = prepared(curves.clone());
     assert_eq!(kept[3].points, curves[3].points);
     assert!(
-        preparation.not_applied.iter().any(|remark| remark.text.contains("clock is too coarse"))
+        preparation
+            .not_applied
+            .iter()
+            .any(|remark| worded(&remark.text).contains("clock is too coarse"))
     );
-    assert!(preparation.findings[0].message.contains("steps of 5 degrees"));
+    assert!(worded(&preparation.findings[0].message).contains("steps of 5 degrees"));
 }
 
 #[test]

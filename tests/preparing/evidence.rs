@@ -4,12 +4,11 @@ use std::f64::consts::PI;
 
 use approx::assert_relative_eq;
 use flowstress::curves::{Curve, Point, Stage};
-use flowstress::fit::{FitSettings, fit};
-use flowstress::numeric::linear;
+use flowstress::fit::{FitSettings, Method, fit};
 use flowstress::prepare::{PrepareSettings, prepare};
-use flowstress::training::Method;
 
-use crate::support::{Folder, curves_of, fit_with, known_stress, settings};
+use crate::support::numbers::linear;
+use crate::support::{Folder, curves_of, fit_with, known_stress, settings, worded};
 use crate::{prepared, worst_percent};
 
 const AREA: f64 = 25.0 * PI;
@@ -83,7 +82,9 @@ fn elastic_readings_too_few_for_a_line_go_and_are_listed() {
     let (curves, preparation) =
         prepared(vec![curve_of(Stage::Unstated, strains, |strain| (2e4 * strain).min(80.0))]);
     assert_eq!(curves[0].points[0], Point { strain: 0.004, stress: 80.0 });
-    assert!(preparation.applied[0].text.starts_with("1 reading of elastic loading left out"));
+    assert!(
+        worded(&preparation.applied[0].text).starts_with("1 reading of elastic loading left out")
+    );
 }
 
 #[test]

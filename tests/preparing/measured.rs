@@ -1,10 +1,11 @@
 //! Real tests, where they are at hand.
 
 use flowstress::curves::Curve;
+use flowstress::fit::Assumptions;
 use flowstress::lab::{ReadSettings, read};
 use flowstress::prepare::{PrepareSettings, prepare_assuming};
-use flowstress::screen::FindingKind::{self, *};
-use flowstress::training::Assumptions;
+use flowstress::screen::FindingKind;
+use flowstress::screen::FindingKind::*;
 
 use crate::prepared;
 use crate::support::shared;

@@ -2,12 +2,11 @@
 
 use approx::assert_relative_eq;
 use flowstress::curves::{Curve, Point};
-use flowstress::fit::FitSettings;
+use flowstress::fit::{FitSettings, Method};
 use flowstress::screen::{Finding, FindingKind, Matrix, screen};
-use flowstress::training::Method;
 
 use crate::support::{
-    RATES, TEMPERATURES, curves_of, fit_with, known_curves, known_stress, settings,
+    RATES, TEMPERATURES, curves_of, fit_with, known_curves, known_stress, settings, worded,
 };
 use crate::{as_is, noise, prepared, prepared_with};
 
@@ -77,7 +76,10 @@ fn spikes_are_found_and_dropped_wherever_they_are() {
             (finding.kind, finding.strain),
             (FindingKind::Spike, Some(spiked[5].points[readings.start].strain))
         );
-        assert!(prepared_with(spiked, &as_is()).1.findings[0].message.contains("kept as asked"));
+        assert!(
+            worded(&prepared_with(spiked, &as_is()).1.findings[0].message)
+                .contains("kept as asked")
+        );
     }
 }
 
@@ -115,7 +117,7 @@ fn a_wrong_column_of_a_table_is_one_finding() {
             .zip(0..)
             .for_each(|(curve, i)| curve.points[20].stress *= 1.0 + 0.03 * f64::from(i))
     };
-    assert!(only_finding(FindingKind::Spike, None, wrong).message.contains("of 16 tests"));
+    assert!(worded(&only_finding(FindingKind::Spike, None, wrong).message).contains("of 16 tests"));
     let mut curves = known_curves();
     wrong(&mut curves);
     assert!(prepared(curves).0.iter().all(|curve| curve.points.len() == 39));
@@ -126,7 +128,7 @@ fn a_jump_a_short_test_and_repeats_that_disagree() {
     let jump = only_finding(FindingKind::Jump, Some(3), |curves| {
         scale(&mut curves[3], |strain| if strain > 0.71 { 1.15 } else { 1.0 })
     });
-    assert!(jump.message.ends_with("--max-strain 0.7"), "{jump}");
+    assert!(worded(&jump.message).ends_with("--max-strain 0.7"), "{jump}");
     only_finding(FindingKind::Short, Some(7), |curves| curves[7].points.truncate(12));
     only_finding(FindingKind::RepeatsDisagree, Some(17), |curves| {
         curves.extend([curves[5].clone(), curves[5].clone()]);
@@ -144,13 +146,15 @@ fn copies_and_curves_out_of_order_are_named_and_kept() {
     });
     let harder =
         only_finding(FindingKind::OutOfOrder, Some(7), |curves| scale(&mut curves[7], |_| 1.55));
-    assert!(harder.message.contains("harder than the colder test at 900 C, 10 /s"), "{harder}");
+    assert!(
+        worded(&harder.message).contains("harder than the colder test at 900 C, 10 /s"),
+        "{harder}"
+    );
     let swap = |curves: &mut Vec<Curve>| {
         curves[4..12].iter_mut().for_each(|curve| curve.temperature = 2100.0 - curve.temperature)
     };
     assert!(
-        only_finding(FindingKind::OutOfOrder, None, swap)
-            .message
+        worded(&only_finding(FindingKind::OutOfOrder, None, swap).message)
             .starts_with("1100 C is harder than 1000 C at 4 of 4 rates")
     );
     let mut curves = known_curves();
@@ -188,7 +192,7 @@ fn a_late_rise_is_reported_and_never_continued_but_hardening_is() {
         assert_relative_eq!(gain, 1.0, epsilon = 1e-9);
         assert!(
             findings[0].kind == FindingKind::LateRise
-                && findings[0].message.contains("--max-strain 0.6"),
+                && worded(&findings[0].message).contains("--max-strain 0.6"),
             "{}",
             findings[0]
         );

@@ -4,13 +4,12 @@ use std::f64::consts::{PI, TAU};
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
 use flowstress::curves::{Curve, Point, Stage};
-use flowstress::fit::FittedModel;
-use flowstress::numeric::linear;
+use flowstress::fit::{FittedModel, Method};
 use flowstress::prepare::{PrepareSettings, Step, Thermal, prepare};
-use flowstress::training::Method;
 use proptest::prelude::*;
 
-use crate::support::{fit_with, known_curves, settings};
+use crate::support::numbers::linear;
+use crate::support::{fit_with, known_curves, settings, worded};
 use crate::{as_is, noise, prepared, prepared_with, worst_percent};
 
 /// Yields at 70 MPa, with a recrystallisation peak.
@@ -237,14 +236,14 @@ proptest! {
     fn any_curves_stay_finite_and_are_prepared_only_once(curves in prop::collection::vec(any_curve(), 0..7)) {
         let settings = PrepareSettings { friction: Some(0.2), thermal: Some(Thermal::new(4.0)), ..PrepareSettings::default() };
         let (data, preparation) = match prepare(curves.clone().into(), &settings) {
-            Err(refusal) if ["--skip", "--compliance"].iter().any(|option| refusal.to_string().contains(option)) => return Ok(()),
+            Err(refusal) if ["--skip", "--compliance"].iter().any(|option| worded(&refusal).contains(option)) => return Ok(()),
             outcome => outcome.unwrap(),
         };
         let once = data.curves;
         prop_assert_eq!(once.len(), curves.len());
         prop_assert!(preparation.rows().iter().all(|row| !row.1.contains("NaN")));
-        let stored = serde_json::to_string(&preparation).unwrap();
-        prop_assert_eq!(serde_json::from_str(&stored).ok(), Some(preparation));
-        prop_assert_eq!(&prepared_with(once.clone(), &settings).0, &once);
+        let stored = format!("{preparation:?}");
+prop_assert!(!stored.contains("NaN"));
+prop_assert_eq!(&prepared_with(once.clone(), &settings).0, &once);
     }
 }

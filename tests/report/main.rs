@@ -4,8 +4,8 @@
 mod support;
 
 use approx::assert_relative_eq;
-use flowstress::maps::maps;
-use flowstress::training::Method;
+use flowstress::analysis::maps::maps;
+use flowstress::fit::Method;
 use serde_json::Value;
 use support::*;
 
@@ -193,8 +193,8 @@ fn maps_match_a_closed_form() {
         let x = rate.ln();
         (m0 * x + k * x * x / 2.0 + c / (8.314462618e-3 * (temperature + 273.15))).exp()
     };
-    let temperatures = flowstress::numeric::linear(900.0, 1100.0, 6);
-    let rates = flowstress::numeric::geometric(0.01, 100.0, 9);
+    let temperatures = support::numbers::linear(900.0, 1100.0, 6);
+    let rates = support::numbers::geometric(0.01, 100.0, 9);
     let fitted = fit_with(curves_of(stress, &temperatures, &rates), &settings(Method::Hybrid));
     let found = maps(&fitted.law, 0.4).unwrap();
     for (at, &m) in found.rate_sensitivity.indexed_iter() {

@@ -3,9 +3,8 @@
 use std::f64::consts::PI;
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
-use flowstress::deform::Interpolation;
+use flowstress::deform::{Interpolation, Table};
 use flowstress::simulation::{FlowStress, TableMaterial};
-use flowstress::table::Table;
 use ndarray::array;
 use serde_json::Value;
 

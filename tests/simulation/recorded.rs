@@ -1,16 +1,17 @@
 //! `verify` against a recorded force: the test is its own, and each effect counts once.
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
+use flowstress::analysis::verify::{LoadSource, MissingInput, Trial, VerifySettings, verify};
 use flowstress::curves::{Corrections, Curve, LoadRecord};
+use flowstress::prepare::Thermal;
 use flowstress::simulation::{
-    Drive, Friction, Heating, SimulationSettings, Specimen, TemperatureHistory, simulate,
+    Cylinder, Drive, Friction, SimulationSettings, TemperatureHistory, simulate,
 };
-use flowstress::verify::{Lack, LoadSource, Trial, VerifySettings, verify};
 
 use crate::schemes::{HELD_OUT, quickly, tabular, trial};
 use crate::support::{RATES, TEMPERATURES, curves_of};
 
-const SPECIMEN: Specimen = Specimen { diameter: 15.0, height: 10.0 };
+const SPECIMEN: Cylinder = Cylinder { diameter: 15.0, height: 10.0 };
 
 /// Unlike the defaults in size, speed and reduction.
 fn own_test(friction: f64) -> SimulationSettings {
@@ -77,13 +78,13 @@ fn isothermal_curves_meet_the_force_at_its_recorded_temperatures() {
 
 #[test]
 fn without_temperatures_they_need_simulated_heating_or_a_derived_load() {
-    let heating = Some(Heating::adiabatic(3.0));
+    let heating = Some(Thermal::adiabatic(3.0));
     let removed = Corrections { friction: Some(0.25), heating: true };
     let curves = curves(&SimulationSettings { heating, ..own_test(0.25) }, removed);
     assert_met(&trial(curves.clone(), &VerifySettings { heating, ..quickly() }), [true, true]);
 
     let derived = trial(curves, &quickly());
-    let source = LoadSource::Derived { curves: 1, force_unused: Some(Lack::Temperature) };
+    let source = LoadSource::Derived { curves: 1, force_unused: Some(MissingInput::Temperature) };
     assert_eq!((derived.measured.source, derived.test.specimen), (source, SPECIMEN));
     assert!(derived.schemes.scheme_a_log.mean_abs_load_error_percent.unwrap() < 0.01);
 }
@@ -98,14 +99,18 @@ fn a_thermocouple_that_preparation_did_not_use_is_not_followed() {
     settings.fit.prepare.as_is = true;
     let result = verify(&curves.into(), &[HELD_OUT], &settings, &|_| ()).unwrap();
     assert_eq!(result.trials[0].test.recorded_temperature, None);
-    assert!(result.notes.concat().contains("only 15 of the 16 tests"), "{:?}", result.notes);
+    assert!(
+        result.notes.iter().any(|note| note.to_string().contains("only 15 of the 16 tests")),
+        "{:?}",
+        result.notes
+    );
 }
 
 #[test]
 fn a_recorded_test_keeps_its_own_size_friction_and_stroke() {
     let data = curves(&own_test(0.0), Corrections::default()).into();
     for (settings, phrase) in [
-        (VerifySettings { specimen: Some(Specimen::default()), ..quickly() }, "are its own"),
+        (VerifySettings { specimen: Some(Cylinder::default()), ..quickly() }, "are its own"),
         (VerifySettings { friction: Some(0.1), ..quickly() }, "are its own"),
         (VerifySettings { reduction: Some(0.6), ..quickly() }, "ended at a reduction of 0.5"),
     ] {

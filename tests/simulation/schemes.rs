@@ -1,13 +1,13 @@
 //! `flowstress verify`, on laws whose right answers are known.
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
-use flowstress::curves::{Curve, TestType};
+use flowstress::analysis::verify::{
+    LoadSource, Reading, Trial, VerifySettings, scheme_a_table, verify,
+};
+use flowstress::curves::{Condition, Curve, TestType};
 use flowstress::deform::Interpolation;
-use flowstress::fit::trusted_curves;
-use flowstress::law::Condition;
+use flowstress::fit::{FitSettings, Method, Prepared};
 use flowstress::simulation::FlowStress;
-use flowstress::training::Method;
-use flowstress::verify::{LoadSource, Reading, Trial, VerifySettings, scheme_a_table, verify};
 
 use crate::support::{
     self, Folder, RATES, TEMPERATURES, curves_of, known_curves, known_stress, tidy_csv,
@@ -76,7 +76,9 @@ fn scheme_a_has_a_fair_table() {
     let mut curves = curves_of(|e, r, t| (1.0 - e) * tabular(e, r, t), &TEMPERATURES, &RATES);
     let hole = Condition { temperature: 1100.0, rate: 0.1 };
     curves.retain(|curve| (curve.temperature, curve.rate) != (hole.temperature, hole.rate));
-    let (smooth, strains) = trusted_curves(&curves, &Default::default(), &mut Vec::new()).unwrap();
+    let mut settings = FitSettings::default();
+    settings.prepare.as_is = true;
+    let Prepared { smooth, strains, .. } = Prepared::new(curves.into(), &settings).unwrap();
     let at = |rate| tabular(0.0, rate, 1100.0);
     let between = (10.0 * at(0.01) + at(1.0)) / 11.0;
     for (rule, filled) in [(Interpolation::Linear, between), (Interpolation::Log, at(0.1))] {

@@ -1,18 +1,18 @@
 //! The simulator against closed forms, finer solutions and CalculiX.
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
-use flowstress::fit::fit;
+use flowstress::fit::{Method, fit};
 use flowstress::lab;
-use flowstress::numeric::{linear, mean};
+use flowstress::prepare::Thermal;
 use flowstress::simulation::{
-    Drive, FlowStress, Friction, Heating, Simulation, SimulationSettings, Specimen, Stop,
-    StrokeHistory, TemperatureHistory, simulate,
+    Cylinder, Drive, FlowStress, Friction, Simulation, SimulationSettings, Stop, StrokeHistory,
+    TemperatureHistory, simulate,
 };
-use flowstress::training::Method;
 use flowstress::units::{HostUnits, StressUnit, TemperatureUnit, TimeUnit};
 use rayon::prelude::*;
 
 use crate::calculix;
+use crate::support::numbers::{linear, mean};
 use crate::support::{self, known_model, known_stress};
 
 const SMOOTH: Friction = Friction::Shear(0.0);
@@ -75,7 +75,7 @@ fn a_flat_disc_has_the_analytic_friction_hill() {
     let (radius, height, stress) = (20.0, 2.0, 100.0);
     for factor in [0.05, 0.2] {
         let settings = SimulationSettings {
-            specimen: Specimen { diameter: 2.0 * radius, height },
+            specimen: Cylinder { diameter: 2.0 * radius, height },
             reduction: 0.01,
             ..test(Friction::Shear(factor), 400)
         };
@@ -153,7 +153,7 @@ fn adiabatic_heating_matches_the_closed_form() {
     };
     let rise = |strain: f64| -(-0.9 * stress * softening * strain / capacity).exp_m1() / softening;
     for conductivity in [0.0, 30.0] {
-        let heating = Some(Heating { conductivity, ..Heating::adiabatic(capacity) });
+        let heating = Some(Thermal { conductivity, ..Thermal::adiabatic(capacity) });
         let simulation = finished(&law, &SimulationSettings { heating, ..test(SMOOTH, 100) });
         for point in &simulation.history {
             let expected = rise(point.nominal_strain);
@@ -175,7 +175,7 @@ fn adiabatic_heating_matches_the_closed_form() {
 fn conduction_into_the_dies_reaches_the_steady_parabola() {
     // Slow enough to be steady: rise = q (L² - z²) / 2k + q L / h, for the half height L.
     let (stress, rate, conductivity, die_heat_transfer) = (300.0, 0.002, 20.0, 10.0);
-    let heating = Heating { conductivity, die_heat_transfer, ..Heating::adiabatic(3.0) };
+    let heating = Thermal { conductivity, die_heat_transfer, ..Thermal::adiabatic(3.0) };
     let settings = SimulationSettings {
         drive: Drive::Rate(rate),
         heating: Some(heating),
@@ -195,7 +195,7 @@ fn the_dies_work_becomes_heat_even_through_shear_bands_and_new_meshes() {
     let softening =
         |strain: f64, rate: f64, _| 200.0 * rate.powf(0.03) * (0.4 + 0.6 * (-strain).exp());
     let heating =
-        Some(Heating { conductivity: 5.0, heat_fraction: 1.0, ..Heating::adiabatic(4.0) });
+        Some(Thermal { conductivity: 5.0, heat_fraction: 1.0, ..Thermal::adiabatic(4.0) });
     let settings = SimulationSettings { heating, ..test(Friction::Sticking, 400) };
     let Simulation { history, effort, summary, .. } = finished(&softening, &settings);
     assert!(effort.remeshings > 0, "{effort:?}");
@@ -265,7 +265,7 @@ fn a_recorded_temperature_is_followed() {
         assert_relative_eq!(point.load, load, max_relative = 1e-3);
     }
     assert_eq!(simulation.summary.peak_temperature, 1040.0);
-    let twice = SimulationSettings { heating: Some(Heating::adiabatic(4.0)), ..settings };
+    let twice = SimulationSettings { heating: Some(Thermal::adiabatic(4.0)), ..settings };
     assert!(simulate(&known_stress, &twice).is_err());
 }
 

@@ -3,14 +3,15 @@
 use std::f64::consts::PI;
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
-use flowstress::numeric::linear;
+use flowstress::prepare::Thermal;
 use flowstress::simulation::{
-    Drive, Friction, Heating, LoadPoint, SimulationSettings, StrokeHistory, simulate,
+    Drive, Friction, LoadPoint, SimulationSettings, StrokeHistory, simulate,
 };
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::support::Folder;
+use crate::support::numbers::linear;
 
 /// Times and strokes: 10 mm/s, ten seconds of rest, and 10 mm/s again.
 const TWO_BLOWS: [[f64; 2]; 4] = [[0.0, 0.0], [0.3, 3.0], [10.3, 3.0], [10.6, 6.0]];
@@ -162,7 +163,7 @@ fn heat_leaves_during_a_pause() {
     // A specimen that conducts well cools as one lump: rise = first rise x exp(-h t / (C L)).
     let (capacity, transfer, half_height) = (4.0, 2.0, 4.5);
     for (conductivity, die_heat_transfer) in [(1e4, transfer), (0.0, 0.0)] {
-        let heating = Heating { conductivity, die_heat_transfer, ..Heating::adiabatic(capacity) };
+        let heating = Thermal { conductivity, die_heat_transfer, ..Thermal::adiabatic(capacity) };
         let test = SimulationSettings { heating: Some(heating), ..frictionless(&TWO_BLOWS) };
         let mut pause = history(&test);
         pause.retain(|at| at.stroke == 3.0);

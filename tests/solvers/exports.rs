@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use clap::ValueEnum;
-use flowstress::export::routines::{Routine, RoutineSettings, Stresses, export};
+use flowstress::Choice;
+use flowstress::export::{ExportSettings, Format, export_file};
 use serde_json::json;
 
 use crate::mock::Precision::Double;
@@ -64,10 +64,12 @@ fn every_linked_routine_is_fortran_2003_in_both_forms() {
         succeed(folder.command("gfortran").args(["-std=f2003", "-fsyntax-only", "-I."]).arg(source))
     };
     strict(&repository().join("tests/solvers/hosts/radioss_modules.f90"));
-    for routine in Routine::value_variants() {
-        let format = routine.to_possible_value().unwrap();
-        for file in ["r.f", "r.f90"].iter().take(if *routine == Routine::Uflow { 1 } else { 2 }) {
-            folder.run(&format!("export model.flow --format {} -o {file}", format.get_name()));
+    for format in [
+        "uflow", "vuhard", "uhard", "vumat", "umat", "umat41", "luser01", "ccx-umat", "usermat",
+        "fortran",
+    ] {
+        for file in ["r.f", "r.f90"].iter().take(if format == "uflow" { 1 } else { 2 }) {
+            folder.run(&format!("export model.flow --format {format} -o {file}"));
             strict(file.as_ref());
         }
     }
@@ -99,15 +101,12 @@ fn the_abaqus_link_lines_extend_a_list_a_tuple_or_a_string() {
         ),
         ("Windows", r"C:\Users\O'Neil\new lib", json!([r"C:\Users\O'Neil\new lib\flowstress.lib"])),
     ] {
-        let settings = RoutineSettings {
-            routine: Routine::Vumat,
-            stresses: Stresses::Linked(Some(library.into())),
-            units: Default::default(),
-            number: None,
-            model_path: "model.flow".into(),
-            output: "r.f".into(),
-        };
-        let set_up = export(&known_model().model, &settings).unwrap().set_up;
+        let settings =
+            ExportSettings { library_folder: Some(library.into()), ..Default::default() };
+        let (folder, vumat) = (Folder::with_model(), Format::named("vumat").unwrap());
+        let exported =
+            export_file(&folder.path("model.flow"), &folder.path("r.f"), vumat, &settings);
+        let set_up = exported.unwrap().to_string();
         let line = set_up.lines().find(|line| line.contains(&format!("# {system}"))).unwrap();
         for start in ["['link', '%F']", "('link', '%F')", "'link %F'"] {
             let script = format!(
@@ -153,7 +152,7 @@ fn options_that_would_be_ignored_are_refused() {
         ("vumat --id 2", "by its name"),
         ("uflow --id 101", "from 1 to 100"),
         ("ccx-umat --rate 1", "--rate does not apply"),
-        ("umat --time-scale 0", "time-scale factor"),
+        ("umat --time-scale 0", "--time-scale is 0"),
     ] {
         folder.refuses(&format!("export model.flow -o r.f --format {options}"), &[phrase]);
     }

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use flowstress::training::Method;
+use flowstress::fit::Method;
 
 use crate::assert_near;
 use crate::mock::Precision::Double;

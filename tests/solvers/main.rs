@@ -9,7 +9,7 @@ mod mock;
 #[path = "../support/mod.rs"]
 mod support;
 
-use flowstress::stress_update::{Components, Heating, Shear, Solid, Step, Tangent, Update};
+use flowstress::stress_update::{Components, Heating, Shear, Solid, Tangent, TimeStep, Update};
 
 const YOUNG: f64 = 100_000.0;
 const POISSON: f64 = 0.3;
@@ -27,7 +27,8 @@ fn reference(job: &mock::Job, point: usize) -> ([f64; 6], [f64; 5], Tangent, f64
     let constants = &job.materials[0].2;
     let solid =
         Solid::new(constants[8..].as_chunks().0, Heating::ByHost { fraction: constants[4] });
-    let step = Step { duration: job.dt, components: Components::Six, shear: Shear::Engineering };
+    let step =
+        TimeStep { duration: job.dt, components: Components::Six, shear: Shear::Engineering };
     let update = Update::new(&support::known_model().model, solid.unwrap(), step).unwrap();
     let mut increment = job.increments[point];
     increment[3..].iter_mut().for_each(|shear| *shear *= 2.0);

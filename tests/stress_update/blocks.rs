@@ -2,8 +2,8 @@
 
 use approx::assert_relative_eq;
 use flowstress::stress_update::{Block, Energies, Hardening, Real, UpdateError, harden_block};
-use flowstress::volume::Instructions;
 
+use crate::support::on_each_instruction_set;
 use crate::*;
 
 const ADIABATIC: Heating = Heating::Adiabatic { fraction: 0.9, capacity: 4.0 };
@@ -60,13 +60,6 @@ impl<R: Real + Default + Copy + From<f32>> Arrays<R> {
             .map(|k| all[k..].iter().step_by(points.len()).copied().collect())
             .collect()
     }
-}
-
-fn on_each_instruction_set() -> impl Iterator<Item = Model> {
-    let model = &support::known_model().model;
-    [Instructions::Avx512, Instructions::Avx2, Instructions::Portable].into_iter().filter_map(
-        |set| Some(Model { volume: model.volume.clone().on_instructions(set)?, ..model.clone() }),
-    )
 }
 
 #[test]

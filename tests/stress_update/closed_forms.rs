@@ -134,7 +134,7 @@ fn temperatures_below_inside_and_above_the_tests_are_flagged_and_soften() {
 #[test]
 fn impossible_settings_are_refused() {
     let refusal = |rows: &[[f64; 3]], heating, duration| {
-        let step = Step { duration, components: Components::Six, shear: Shear::Tensor };
+        let step = TimeStep { duration, components: Components::Six, shear: Shear::Tensor };
         let model = &support::known_model().model;
         match Solid::new(rows, heating).and_then(|solid| Update::new(model, solid, step)) {
             Err(UpdateError::Setting(message)) => message,

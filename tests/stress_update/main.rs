@@ -9,7 +9,7 @@ mod tangent;
 
 use flowstress::Model;
 use flowstress::model::{Interval, Range};
-use flowstress::stress_update::{Components, Heating, Shear, Solid, Step, Update, state};
+use flowstress::stress_update::{Components, Heating, Shear, Solid, TimeStep, Update, state};
 use flowstress::volume::{Axis, Lattice, Volume};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -46,7 +46,7 @@ fn model_of(law: impl Fn(f64, f64, f64) -> f64) -> Model {
 }
 
 fn update<'a>(model: &'a Model, rows: &'a [[f64; 3]], heating: Heating, dt: f64) -> Update<'a> {
-    let step = Step { duration: dt, components: Components::Six, shear: Shear::Tensor };
+    let step = TimeStep { duration: dt, components: Components::Six, shear: Shear::Tensor };
     Update::new(model, Solid::new(rows, heating).unwrap(), step).unwrap()
 }
 

@@ -10,7 +10,7 @@ fn every_term_is_the_derivative_of_the_update() {
         let components = [Components::Four, Components::Six][case % 2];
         let shear = [Shear::Tensor, Shear::Engineering][case / 2 % 2];
         let (count, size) = (components as usize, decades(&mut random, -4.0, -1.0));
-        let step = Step { duration: size / decades(&mut random, -7.0, 6.0), components, shear };
+        let step = TimeStep { duration: size / decades(&mut random, -7.0, 6.0), components, shear };
         let solid = Solid::new(SOFTENING_ELASTICITY, BY_HOST).unwrap();
         let update = Update::new(model, solid, step).unwrap();
         let (start, increment) = (Point::random(&mut random), random_increment(&mut random, size));

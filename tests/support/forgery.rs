@@ -17,18 +17,26 @@ pub fn repair_checksum(file: &mut [u8]) -> Option<()> {
 
 /// The tensors of a model file, to be changed at will.
 #[derive(Clone)]
-pub struct Forgery(HashMap<String, (Dtype, Vec<usize>, Vec<u8>)>);
+pub struct Forgery(HashMap<String, (Dtype, Vec<usize>, Vec<u8>)>, HashMap<String, String>);
 
 impl Forgery {
     pub fn of(file: &[u8]) -> Self {
         let parts = |(name, view): (String, TensorView)| {
             (name, (view.dtype(), view.shape().to_vec(), view.data().to_vec()))
         };
-        Self(SafeTensors::deserialize(file).unwrap().tensors().into_iter().map(parts).collect())
+        let metadata = SafeTensors::read_metadata(file).unwrap().1.metadata().clone().unwrap();
+        Self(
+            SafeTensors::deserialize(file).unwrap().tensors().into_iter().map(parts).collect(),
+            metadata,
+        )
+    }
+
+    pub fn bytes(&self, name: &str) -> &[u8] {
+        &self.0[name].2
     }
 
     pub fn json(&self, name: &str) -> serde_json::Value {
-        serde_json::from_slice(&self.0[name].2).unwrap()
+        serde_json::from_slice(self.bytes(name)).unwrap()
     }
 
     pub fn set_json(&mut self, name: &str, value: &serde_json::Value) {
@@ -61,8 +69,8 @@ impl Forgery {
         let views = self.0.iter().map(|(name, (dtype, shape, bytes))| {
             (name, TensorView::new(*dtype, shape.clone(), bytes).unwrap())
         });
-        let version = HashMap::from([("flowstress_format".to_owned(), "1".to_owned())]);
-        let mut file = safetensors::serialize(views, Some(version)).unwrap();
+
+        let mut file = safetensors::serialize(views, Some(self.1.clone())).unwrap();
         repair_checksum(&mut file).unwrap();
         file
     }

@@ -3,17 +3,20 @@
 
 pub mod forgery;
 pub mod native;
+pub mod numbers;
 
 use std::ffi::OsStr;
+use std::fmt::Display;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
 use flowstress::curves::{Curve, Point};
-use flowstress::fit::{FitSettings, FittedModel, fit};
-use flowstress::numeric::linear;
-use flowstress::training::Method;
+use flowstress::fit::{FitSettings, FittedModel, Method, fit};
+use flowstress::volume::Instructions;
+use flowstress::{Mention, Model};
+use numbers::linear;
 use tempfile::TempDir;
 
 pub const TEMPERATURES: [f64; 4] = [900.0, 1000.0, 1100.0, 1200.0];
@@ -76,16 +79,46 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// A path among the measured data that are kept beside the repository, if they are there.
+/// A library's message with the settings as the command line writes them.
+pub fn worded(text: impl Display) -> String {
+    flowstress::word_settings_with(|Mention { setting, value }| {
+        let option = format!("--{}", setting.name().replace('_', "-"));
+        value.iter().fold(option, |option, value| format!("{option} {value}"))
+    });
+    text.to_string()
+}
+
+/// The known model on each instruction set that this processor has. The others are named.
+pub fn on_each_instruction_set() -> impl Iterator<Item = Model> {
+    let model = &known_model().model;
+    [Instructions::Avx512, Instructions::Avx2, Instructions::Portable].into_iter().filter_map(
+        |set| {
+            let volume = model.volume.clone().on_instructions(set);
+            if volume.is_none() {
+                skipped(&format!("on {set:?}, which this processor lacks"));
+            }
+            Some(Model { volume: volume?, ..model.clone() })
+        },
+    )
+}
+
+/// Says that this test, or a part of it, did not run.
+pub fn skipped(reason: &str) {
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    // Straight to stderr, which the test harness does not capture.
+    std::io::stderr().write_all(format!("skipped {test}: {reason}\n").as_bytes()).unwrap();
+}
+
+/// A path among the measured data that are kept beside the repository. With no such data the test
+/// is skipped; where they lack this path, it fails.
 pub fn shared(path: &str) -> Option<PathBuf> {
-    let path = repository().join("../shared").join(path);
-    if !path.exists() {
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        // Straight to stderr, which the test harness does not capture.
-        let line = format!("skipped {test}: the measured data in ../shared are absent\n");
-        std::io::stderr().write_all(line.as_bytes()).unwrap();
+    let folder = repository().join("../shared");
+    if !folder.exists() {
+        skipped("the measured data in ../shared are absent");
+        return None;
     }
-    path.exists().then_some(path)
+    assert!(folder.join(path).exists(), "../shared has no {path}");
+    Some(folder.join(path))
 }
 
 /// Runs a command that must succeed, and returns its stdout.

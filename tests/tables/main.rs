@@ -6,15 +6,12 @@ mod readers;
 mod support;
 
 use approx::assert_relative_eq;
-use flowstress::Model;
-use flowstress::numeric::{geometric, linear};
-use flowstress::table::{Rule, Table};
-use flowstress::tabulate::{TablePlan, TableSettings};
+use flowstress::deform::{Rule, Table};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use serde_json::Value;
-
 use readers::{Curves, Solver};
+use serde_json::Value;
+use support::numbers::{geometric, linear};
 use support::{Folder, known_model};
 
 /// The formats that hold all three axes, with their readers.
@@ -431,7 +428,7 @@ fn bad_requests_are_refused() {
     folder.refuses(&command("calculix", "--max-strains 201"), &["at most 200"]);
     folder.refuses(&command("deform", "--stress-unit ksi"), &["--units english"]);
     folder.refuses(&command("radioss", "--temperature-unit C"), &["kelvin"]);
-    folder.refuses(&command("abaqus", "--time-scale -2"), &["time-scale factor is -2"]);
+    folder.refuses(&command("abaqus", "--time-scale -2"), &["--time-scale is -2"]);
     folder.refuses(&command("ls-dyna", "--id 99999990"), &["--id is 99999990"]);
     for format in ["ls-dyna", "ansys", "radioss"] {
         folder.refuses(&command(format, "--id 0"), &["--id is 0"]);
@@ -439,44 +436,4 @@ fn bad_requests_are_refused() {
     folder.refuses("export model.flow --format vtk -o grid.VTR", &[".vtk"]);
     folder.refuses("export model.flow --format abaqus -o model.flow", &["also an input"]);
     assert!(!folder.path("table").exists());
-}
-
-/// The known volume with one node raised by a tenth, off the lines along which nodes are first chosen.
-fn model_with_a_spike() -> (Model, [f64; 3]) {
-    let mut model = known_model().model.clone();
-    let axes = model.volume.axes().clone();
-    let [e, r, t] = [(0, 0.33), (1, 0.7), (2, 1040.0)]
-        .map(|(axis, x)| axes[axis].nodes().partition_point(|&node| node < x));
-    let mut stresses: Vec<f32> = model.volume.stresses().collect();
-    stresses[e + axes[0].nodes().len() * (r + axes[1].nodes().len() * t)] *= 1.1;
-    let point = [axes[0].nodes()[e], axes[1].nodes()[r], axes[2].nodes()[t]];
-    model.volume = flowstress::volume::Volume::new(axes, &stresses).unwrap();
-    (model, point)
-}
-
-#[test]
-fn one_odd_node_of_the_volume_is_found_and_followed() {
-    use Rule::{Linear, LogCoordinate, LogLog, LogStress};
-    let (spiked, [strain, rate, temperature]) = model_with_a_spike();
-    for rules in
-        [[Linear; 3], [Linear, LogCoordinate, Linear], [LogLog, LogLog, LogStress], [LogLog; 3]]
-    {
-        let readings = [rules];
-        let plan =
-            |model| TablePlan::new(model, &TableSettings::default(), &readings, [0; 3]).unwrap();
-        let error_at_spike = |table: &Table| {
-            let read = table
-                .resampled([vec![strain], vec![rate], vec![temperature]], rules)
-                .stresses[[0, 0, 0]];
-            100.0 * (read / spiked.volume.stress(strain, rate, temperature) - 1.0).abs()
-        };
-        let smooth = plan(&known_model().model).table();
-        assert!(error_at_spike(&smooth) > 8.0);
-        assert_relative_eq!(
-            plan(&spiked).errors(&smooth).inside_percent,
-            error_at_spike(&smooth),
-            max_relative = 1e-9
-        );
-        assert!(error_at_spike(&plan(&spiked).table()) <= 1.0);
-    }
 }

@@ -5,9 +5,12 @@ use std::path::PathBuf;
 use clap::Args;
 use flowstress::Result;
 use flowstress::curves::Dataset;
+use flowstress::fit::{FitSettings, Prepared};
 use flowstress::lab::{self, Survey};
 use flowstress::prepare::PrepareSettings;
+use flowstress::report::labelled;
 
+use crate::output;
 use crate::prepare_options::PrepareOptions;
 use crate::read_options::ReadOptions;
 
@@ -42,6 +45,18 @@ impl DataOptions {
 
     pub fn read(&self) -> Result<Dataset> {
         lab::read(&self.data, &self.reading.settings())
+    }
+
+    /// Reads and prepares the tests, and tells what was done and found.
+    pub fn prepared(&self, settings: &FitSettings) -> Result<Prepared> {
+        let prepared = Prepared::new(self.read()?, settings)?;
+        output::notes(&prepared.data.notes);
+        prepared
+            .preparation
+            .rows()
+            .iter()
+            .for_each(|(label, text)| output::note(labelled(label, text)));
+        Ok(prepared)
     }
 
     pub fn survey(&self) -> Result<Survey> {

@@ -7,7 +7,7 @@ use clap::Args;
 use flowstress::fit::FittedModel;
 use flowstress::lab::{TIDY_HEADER, read_points};
 use flowstress::volume::Response;
-use flowstress::{Error, Result};
+use flowstress::{Fault, Result};
 use rayon::prelude::*;
 
 use crate::output;
@@ -27,7 +27,8 @@ const ROWS_AT_ONCE: usize = 1 << 16;
 #[derive(Args)]
 #[command(
     allow_negative_numbers = true,
-    after_help = "Examples:\n  flowstress eval ti64.flow --strain 0.3 --rate 1 --temperature 950\n  flowstress eval ti64.flow --points points.csv"
+    after_help = "Examples:\n  flowstress eval ti64.flow --strain 0.3 --rate 1 --temperature \
+                  950\n  flowstress eval ti64.flow --points points.csv"
 )]
 pub struct Eval {
     /// A model file
@@ -61,9 +62,8 @@ impl Eval {
         if let Some([t, r, e]) =
             points.iter().find(|&&[t, r, e]| !model.range_flags(e, r, t).is_usable())
         {
-            return Err(Error::Request(format!(
-                "there is no stress at strain {e}, rate {r}, temperature {t}; give finite numbers"
-            )));
+            let problem = format!("there is no stress at strain {e}, rate {r}, temperature {t}");
+            return Err(Fault::new(problem, "give finite numbers").into());
         }
         let band = law.band();
         let rows = |points: &[[f64; 3]]| {
@@ -87,7 +87,8 @@ impl Eval {
                 // Debug formatting is exact too, and switches to exponents for extreme values.
                 let _ = writeln!(
                     text,
-                    "{t},{r},{e},{stress:?},{by_strain:?},{by_rate:?},{by_temperature:?},{flags},{low:?},{high:?}"
+                    "{t},{r},{e},{stress:?},{by_strain:?},{by_rate:?},{by_temperature:?},{flags},\
+                     {low:?},{high:?}"
                 );
             }
             text

@@ -4,16 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use flowstress::Result;
-use flowstress::curves::SmoothCurve;
 use flowstress::files::{self, OutputKind};
-use flowstress::fit::{FitSettings, Summary, fit, trusted_curves};
-use flowstress::model::Interval;
-use flowstress::prepare::prepare_assuming;
-use flowstress::tabulate::VolumeSettings;
-use flowstress::text::labelled;
-use flowstress::training::genetic::GeneticSettings;
-use flowstress::training::{Assumptions, Method, TrainingSettings};
-use flowstress::validation::HoldOut;
+use flowstress::fit::{
+    Assumptions, FitSettings, GeneticSettings, HoldOut, Method, Summary, TrainingSettings,
+    VolumeSettings, fit,
+};
 
 use crate::data_options::DataOptions;
 use crate::options::{MaterialOptions, ReplaceOption, VolumeOptions};
@@ -31,7 +26,7 @@ pub struct Fit {
     #[command(flatten)]
     replace: ReplaceOption,
     /// How to fit
-    #[arg(long, default_value_t, ignore_case = true)]
+    #[arg(long, default_value_t, ignore_case = true, value_parser = crate::options::choice::<Method>())]
     method: Method,
     /// Validate on these temperatures or rates, such as 800C,900C or 1/s; the model still uses all curves [default: each inner one in turn]
     #[arg(long, value_name = "LIST")]
@@ -73,9 +68,8 @@ impl Fit {
         // Double quotes keep a name whole in Windows' shells too.
         let word = if model.contains(' ') { format!("\"{model}\"") } else { model.clone() };
         output::note(format_args!(
-            "Wrote {model}. Next, look at it and give it to a solver:\n  \
-             flowstress report {word} -o report.html\n  \
-             flowstress export {word} --format deform -o material.key"
+            "Wrote {model}. Next, look at it and give it to a solver:\n  flowstress report {word} \
+             -o report.html\n  flowstress export {word} --format deform -o material.key"
         ));
         Ok(())
     }
@@ -87,21 +81,6 @@ fn number_or_constant(text: &str) -> std::result::Result<f64, String> {
         return Ok(0.0);
     }
     text.parse().map_err(|_| "give a number, or the word constant".to_owned())
-}
-
-/// The finished curves of DATA, and their trusted strains. Notes go to stderr.
-pub fn read_trusted(
-    data: &DataOptions,
-    settings: &FitSettings,
-) -> Result<(Vec<SmoothCurve>, Interval)> {
-    let preparing = data.prepare_settings()?;
-    let (mut data, mut preparation) =
-        prepare_assuming(data.read()?, &preparing, settings.training.assumptions)?;
-    let trusted = trusted_curves(&data.curves, settings, &mut data.notes)?;
-    output::notes(&data.notes);
-    preparation.end_at(trusted.1.max);
-    preparation.rows().iter().for_each(|(label, text)| output::note(labelled(label, text)));
-    Ok(trusted)
 }
 
 /// The strains to fit, and what stands in for an axis that was not tested.

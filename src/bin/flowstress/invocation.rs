@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
-use flowstress::MissingUnit;
+use flowstress::{Fault, Text};
 
 /// These decide no number in a model.
 const UNRECORDED: [&str; 5] = ["output", "force", "json", "name", "note"];
@@ -35,11 +35,15 @@ pub fn recorded(command: &Command, matches: &ArgMatches) -> Vec<String> {
 }
 
 /// This run's command, with an option for each unit that is missing.
-pub fn with_units(missing: &[MissingUnit]) -> String {
+pub fn with_units(missing: &[Fault]) -> String {
     let mut words: Vec<String> =
         std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
     let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
-    words.splice(end..end, missing.iter().flat_map(|unit| [unit.option, "UNIT"].map(String::from)));
+    let options = missing.iter().filter_map(|fault| fault.setting);
+    words.splice(
+        end..end,
+        options.flat_map(|option| [Text::from(option).to_string(), "UNIT".to_owned()]),
+    );
     let quoted = |word: &String| match word.contains(' ') {
         _ if cfg!(unix) => shlex::try_quote(word).map_or(word.clone(), Into::into),
         true => format!("\"{word}\""),

@@ -28,7 +28,9 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 #[command(
     version,
     max_term_width = 100,
-    after_help = "Example:\n  flowstress fit gleeble/ -o steel.flow\n  flowstress report steel.flow -o report.html\n  flowstress export steel.flow --format deform -o steel.key"
+    after_help = "Example:\n  flowstress fit gleeble/ -o steel.flow\n  flowstress report \
+                  steel.flow -o report.html\n  flowstress export steel.flow --format deform -o \
+                  steel.key"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -50,9 +52,8 @@ enum Command {
     Tabulate(model_commands::Tabulate),
     Share(model_commands::Share),
     /// Print a script that completes commands and options in a shell
-    #[command(
-        after_help = "Example:\n  flowstress completions bash > ~/.local/share/bash-completion/completions/flowstress"
-    )]
+    #[command(after_help = "Example:\n  flowstress completions bash > \
+                            ~/.local/share/bash-completion/completions/flowstress")]
     Completions {
         /// The shell
         shell: clap_complete::Shell,
@@ -60,6 +61,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    flowstress::word_settings_with(options::as_option);
     flowstress::files::defer_signals_while_writing();
     let mut definition = Cli::command();
     let matches = definition.get_matches_mut();

@@ -3,10 +3,29 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use flowstress::deform::{Selection, UnitSystem};
 use flowstress::files::OutputKind;
+use flowstress::fit::VolumeSettings;
 use flowstress::model::{Interval, Material};
-use flowstress::tabulate::{Errors, VolumeSettings};
+use flowstress::{Choice, Mention};
+
+/// Lists the alternatives in the help, and parses them.
+pub fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    let listed = |choice: &T| {
+        PossibleValue::new(choice.name())
+            .help(choice.description())
+            .aliases(choice.aliases().iter().copied())
+    };
+    PossibleValuesParser::new(T::ALL.iter().map(listed))
+        .map(|name| T::named(&name).expect("it is listed"))
+}
+
+/// How the command line writes a setting.
+pub fn as_option(Mention { setting, value }: &Mention) -> String {
+    let value = value.as_ref().map(|value| format!(" {value}")).unwrap_or_default();
+    format!("--{}{value}", setting.name().replace('_', "-"))
+}
 
 /// `LOW:HIGH`.
 pub fn interval(text: &str) -> Result<Interval, String> {
@@ -34,7 +53,7 @@ pub fn wanted(path: &Option<PathBuf>, kind: OutputKind) -> Option<(&Path, Output
 #[derive(Args)]
 pub struct KeyOptions {
     /// The units of a .KEY file; needed if it has no UNIT line
-    #[arg(long, ignore_case = true, help_heading = "DEFORM")]
+    #[arg(long, ignore_case = true, value_parser = choice::<UnitSystem>(), help_heading = "DEFORM")]
     units: Option<UnitSystem>,
     /// The number or name of a material in a .KEY file; needed if it has several
     #[arg(long, help_heading = "DEFORM")]
@@ -90,20 +109,11 @@ impl VolumeOptions {
     /// `base` with the given options in place of its own.
     pub fn over(&self, base: &VolumeSettings) -> VolumeSettings {
         VolumeSettings {
-            tolerance: tolerance(self.tolerance, self.outside_tolerance, base.tolerance),
+            tolerance: base.tolerance.with(self.tolerance, self.outside_tolerance),
             max_megabytes: self.max_megabytes.unwrap_or(base.max_megabytes),
             max_strain: self.volume_max_strain.or(base.max_strain),
             max_rate: self.volume_max_rate.or(base.max_rate),
             temperatures: self.volume_temperatures.or(base.temperatures),
         }
-    }
-}
-
-/// By default the tolerance outside is never tighter than the one inside.
-pub fn tolerance(inside: Option<f64>, outside: Option<f64>, base: Errors) -> Errors {
-    let inside_percent = inside.unwrap_or(base.inside_percent);
-    Errors {
-        inside_percent,
-        outside_percent: outside.unwrap_or(base.outside_percent.max(inside_percent)),
     }
 }

@@ -4,9 +4,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::sync::Mutex;
 
-use flowstress::text::labelled;
-use flowstress::training::{Progress, Step};
-use flowstress::{Error, Result};
+use flowstress::{Error, OnProgress, Progress, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -38,17 +36,17 @@ pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");
 }
 
-pub fn notes(notes: &[String]) {
+pub fn notes(notes: &[impl Display]) {
     notes.iter().for_each(|text| note(format_args!("note: {text}")));
 }
 
 /// Runs `work` under a progress bar, or with a line per stage where stderr is no terminal.
-pub fn with_progress<T>(work: impl FnOnce(Progress) -> T) -> T {
+pub fn with_progress<T>(work: impl FnOnce(OnProgress) -> T) -> T {
     let style = ProgressStyle::with_template("{msg:22} {bar:40} {pos}/{len}")
         .expect("the template is valid");
     let bar = ProgressBar::new(0).with_style(style);
     let current = Mutex::new("");
-    let outcome = work(&|Step { stage, done, total }| {
+    let outcome = work(&|Progress { stage, done, total }| {
         if let Ok(mut current) = current.lock()
             && std::mem::replace(&mut *current, stage) != stage
         {
@@ -62,9 +60,4 @@ pub fn with_progress<T>(work: impl FnOnce(Progress) -> T) -> T {
     });
     bar.finish_and_clear();
     outcome
-}
-
-/// One line of a summary: a label, and text in a column beside it.
-pub fn row(out: &mut std::fmt::Formatter, label: &str, text: impl Display) -> std::fmt::Result {
-    writeln!(out, "{}", labelled(label, text))
 }

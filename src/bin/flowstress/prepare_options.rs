@@ -12,7 +12,7 @@ pub struct PrepareOptions {
     #[arg(long, help_heading = HEADING)]
     as_is: bool,
     /// Leave out these steps
-    #[arg(long, value_name = "STEP,STEP", value_delimiter = ',', ignore_case = true, help_heading = HEADING)]
+    #[arg(long, value_name = "STEP,STEP", value_delimiter = ',', ignore_case = true, value_parser = crate::options::choice::<Step>(), help_heading = HEADING)]
     skip: Vec<Step>,
     /// The machine's spring, in mm/kN [default: part of each test's loading slope]
     #[arg(long, value_name = "MM_PER_KN", help_heading = HEADING)]

@@ -67,7 +67,7 @@ pub struct ReadOptions {
     #[arg(long, value_name = "NAME", help_heading = "Reading")]
     material: Option<String>,
     /// The units of a DEFORM .KEY file; needed if it has no UNIT line
-    #[arg(long, ignore_case = true, help_heading = "Reading")]
+    #[arg(long, ignore_case = true, value_parser = crate::options::choice::<UnitSystem>(), help_heading = "Reading")]
     units: Option<UnitSystem>,
 }
 

@@ -1,21 +1,18 @@
 //! `flowstress simulate`.
 
-use std::fmt;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
+use flowstress::analysis::MaterialFile;
 use flowstress::files::{self, OutputKind};
-use flowstress::numeric::significant;
-use flowstress::report::simulation_page;
+use flowstress::report::{SimulationSummary, simulation_page};
 use flowstress::simulation::{
-    Drive, Effort, Friction, Heating, LoadPoint, MaterialFile, Simulation, SimulationSettings,
-    Specimen, Stop, StrokeHistory, Summary, simulate,
+    Cylinder, Drive, Friction, Simulation, SimulationSettings, StrokeHistory, Thermal, simulate,
 };
-use flowstress::{Error, Result};
-use serde::Serialize;
+use flowstress::{Fault, Result};
 
 use crate::options::{KeyOptions, ReplaceOption, wanted};
-use crate::output::{self, row};
+use crate::output;
 use crate::report::{ReportOption, subject};
 
 /// Simulate the compression of a cylinder by finite elements
@@ -41,10 +38,10 @@ pub struct Simulate {
     #[arg(long, value_name = "FILE", group = "drive")]
     stroke: Option<PathBuf>,
     /// The specimen's diameter
-    #[arg(long, value_name = "MM", default_value_t = Specimen::default().diameter)]
+    #[arg(long, value_name = "MM", default_value_t = Cylinder::default().diameter)]
     diameter: f64,
     /// The specimen's height
-    #[arg(long, value_name = "MM", default_value_t = Specimen::default().height)]
+    #[arg(long, value_name = "MM", default_value_t = Cylinder::default().height)]
     height: f64,
     /// The shear friction factor from 0 to 1, or `sticking` [default: 0.1]
     #[arg(long, value_name = "M", value_parser = friction)]
@@ -117,10 +114,10 @@ impl Simulate {
             (_, Some(path)) => Drive::History(StrokeHistory::read(path)?),
             _ => Drive::Speed(self.speed.unwrap_or(f64::NAN)),
         };
-        let specimen = Specimen { diameter: self.diameter, height: self.height };
+        let specimen = Cylinder { diameter: self.diameter, height: self.height };
         let base =
             SimulationSettings { specimen, ..SimulationSettings::new(self.temperature, drive) };
-        let heating = |adiabatic: Heating| Heating {
+        let heating = |adiabatic: Thermal| Thermal {
             conductivity: self.conductivity.unwrap_or(adiabatic.conductivity),
             heat_fraction: self.heat_fraction.unwrap_or(adiabatic.heat_fraction),
             die_heat_transfer: self.die_heat_transfer.unwrap_or(adiabatic.die_heat_transfer),
@@ -129,7 +126,7 @@ impl Simulate {
         Ok(SimulationSettings {
             reduction: self.run.reduction.or(base.recorded_reduction()).unwrap_or(base.reduction),
             friction: self.friction.unwrap_or(base.friction),
-            heating: self.heat_capacity.map(Heating::adiabatic).map(heating),
+            heating: self.heat_capacity.map(Thermal::adiabatic).map(heating),
             elements: self.run.elements,
             strain_step: self.run.strain_step,
             ..base
@@ -159,62 +156,16 @@ impl Simulate {
         }
         let name = material.name().unwrap_or_else(|| subject(&[&self.model]));
         self.report.write(|| simulation_page(&name, &simulation, &notes))?;
-        output::summary(&Report::of(&simulation), self.json)?;
+        output::summary(&SimulationSummary::of(&simulation), self.json)?;
         match simulation.stop {
             None => Ok(()),
-            Some(stop) => Err(Error::Request(format!(
-                "stopped at {:.1} % reduction: {stop}. The results up to there are kept",
-                100.0 * simulation.summary.reduction
-            ))),
+            Some(stop) => {
+                let problem = format!(
+                    "stopped at {:.1} % reduction: {stop}",
+                    100.0 * simulation.summary.reduction
+                );
+                Err(Fault::new(problem, "the results up to there are kept").into())
+            }
         }
-    }
-}
-
-#[derive(Serialize)]
-struct Report<'a> {
-    #[serde(skip)]
-    simulation: &'a Simulation,
-    settings: &'a SimulationSettings,
-    finished: bool,
-    stop: Option<Stop>,
-    #[serde(flatten)]
-    summary: &'a Summary,
-    elements: usize,
-    effort: Effort,
-    history: &'a [LoadPoint],
-    outline_mm: Vec<[f64; 2]>,
-}
-
-impl<'a> Report<'a> {
-    fn of(simulation: &'a Simulation) -> Self {
-        Self {
-            simulation,
-            settings: &simulation.settings,
-            finished: simulation.stop.is_none(),
-            stop: simulation.stop,
-            summary: &simulation.summary,
-            elements: simulation.mesh.elements.len(),
-            effort: simulation.effort,
-            history: &simulation.history,
-            outline_mm: simulation.outline(),
-        }
-    }
-}
-
-impl fmt::Display for Report<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        const LOAD_ROWS: usize = 12;
-        self.simulation.rows().into_iter().try_for_each(|(label, text)| row(out, label, text))?;
-        if self.history.is_empty() {
-            return Ok(());
-        }
-        writeln!(out, "\n{:>10}{:>11}{:>10}{:>11}", "time s", "stroke mm", "strain", "load kN")?;
-        let gaps = (self.history.len() - 1).min(LOAD_ROWS);
-        for index in (0..=gaps).map(|row| row * (self.history.len() - 1) / gaps.max(1)) {
-            let LoadPoint { time, stroke, load, nominal_strain, .. } = self.history[index];
-            let (time, load) = (significant(time, 4), load / 1e3);
-            writeln!(out, "{time:>10}{stroke:>11.3}{nominal_strain:>10.3}{load:>11.3}")?;
-        }
-        Ok(())
     }
 }

@@ -5,17 +5,26 @@ mod regularisation;
 use std::fmt::Write;
 
 use ndarray::s;
+use regularisation::Regularisation;
 
 use super::Export;
+use super::capabilities::Capabilities;
 use super::cards::{
     EITHER_RATE_RULE, comments, curve_lines, finish, labels, number, numbers, read_back, real,
 };
-use crate::Result;
-use crate::model::{Material, Model};
-use crate::numeric::{distinct, significant};
-use crate::table::{Rule, Table};
-use crate::tabulate::{TablePlan, TableSettings};
-use regularisation::Regularisation;
+use super::plan::{TablePlan, TableSettings};
+use crate::common::Result;
+use crate::common::files::OutputKind;
+use crate::common::numeric::{distinct, significant};
+use crate::data::table::{Rule, Table};
+use crate::runtime::model::{Material, Model};
+
+pub(super) const FORMAT: Capabilities = Capabilities::table(
+    "abaqus",
+    "An Abaqus material with *PLASTIC by rate and temperature",
+    OutputKind::AbaqusTable,
+    |model, settings| export(model, &settings.table()),
+);
 
 /// Rate 0, which Abaqus needs first. Beyond its table Abaqus holds the end values, as the volume does.
 const GUARDS: [usize; 3] = [0, 1, 0];

@@ -7,10 +7,10 @@
 
 use rayon::prelude::*;
 
+use crate::common::numeric::{distinct, geometric};
+use crate::data::table::{Rule, Table};
 use crate::export::resampling::{Departure, Resampling};
-use crate::model::Interval;
-use crate::numeric::{distinct, geometric};
-use crate::table::{Rule, Table};
+use crate::runtime::model::Interval;
 
 const RULES: [Rule; 3] = [Rule::Linear, Rule::LogCoordinate, Rule::Linear];
 /// Abaqus' default first.

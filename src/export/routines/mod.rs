@@ -1,62 +1,25 @@
 //! A solver's user routine as one file that is ready to compile, with the lines for its deck.
 //! The sources and notes are those of fortran_examples/.
 
-mod fortran;
+pub(crate) mod fortran;
+
 mod standalone;
+mod template;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use clap::ValueEnum;
-use serde::Serialize;
-
-use super::{TableReport, heading};
-use crate::error::require;
-use crate::ffi::unit_constants;
-use crate::files::sealed;
-use crate::model::Model;
-use crate::tabulate::TableSettings;
-use crate::units::HostUnits;
-use crate::{Error, Result};
 use fortran::Form;
+use serde::Serialize;
+use template::Template;
 
-/// CalculiX reads 80 characters of a name, and its prefix takes 20.
-const LONGEST_NAME: usize = 60;
-/// The most that DEFORM's preprocessor offers.
-const MOST_UFLOWS: u32 = 100;
-/// Single precision holds every whole number up to here.
-const GREATEST_NUMBER: u32 = 1 << 24;
-
-const UNKNOWN_LIBRARY: &str = "
-<library folder> is lib/ in a release archive. In the source, `cargo build --release
---no-default-features` puts the library in target/release.
-";
-
-/// The user routines.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Routine {
-    /// DEFORM's flow-stress routine
-    Uflow,
-    /// Abaqus/Explicit's hardening routine
-    Vuhard,
-    /// Abaqus/Standard's hardening routine
-    Uhard,
-    /// A whole material for Abaqus/Explicit
-    Vumat,
-    /// A whole material for Abaqus/Standard
-    Umat,
-    /// A whole material for LS-DYNA: umat41, umat41v and their tangents
-    #[value(alias = "umat41v")]
-    Umat41,
-    /// A whole material for OpenRadioss
-    Luser01,
-    /// A whole material for CalculiX
-    CcxUmat,
-    /// A whole material for Ansys
-    Usermat,
-    /// A Fortran subroutine with the table inside, for any program
-    Fortran,
-}
+use super::TableReport;
+use super::heading::heading;
+use super::settings::{ExportSettings, TABLE};
+use crate::Error;
+use crate::common::files::sealed;
+use crate::common::{Result, Setting, error, require};
+use crate::runtime::ffi::units::unit_constants;
+use crate::runtime::model::Model;
 
 macro_rules! example {
     ($($name:literal),+) => {
@@ -64,81 +27,42 @@ macro_rules! example {
     };
 }
 
+pub(super) use example;
+
+/// CalculiX reads 80 characters of a name, and its prefix takes 20.
+const LONGEST_NAME: usize = 60;
+const UNKNOWN_LIBRARY: &str = "
+<library folder> is lib/ in a release archive. In the source, `cargo build --release
+--no-default-features` puts the library in target/release.
+";
+
+/// What a routine is made from. All its texts are [templates](template).
+pub struct Routine {
+    /// The source that calls the library.
+    pub linked: Option<&'static str>,
+    /// The hook around a table in the source, if it has that form.
+    pub standalone: Option<&'static str>,
+    /// Whether that hook lacks its heading, which is the linked source's, and checks the deck.
+    pub is_abaqus: bool,
+    /// How to set it up, and what the deck's seventh constant is.
+    pub note: &'static str,
+    pub seventh: &'static str,
+    /// If it learns a material's number and not its name: the greatest.
+    pub most_number: Option<u32>,
+    /// Whether it goes into the solver's own fixed-form file, under a numbered name.
+    pub is_fixed_form: bool,
+}
+
 impl Routine {
-    /// The linked source and the set-up note.
-    fn files(self) -> [&'static str; 2] {
-        macro_rules! both {
-            ($stem:literal) => {
-                [example!($stem, ".f90"), example!($stem, ".txt")]
-            };
-        }
-        match self {
-            Self::Uflow => both!("uflow"),
-            Self::Vuhard => both!("vuhard"),
-            Self::Uhard => both!("uhard"),
-            Self::Vumat => both!("vumat"),
-            Self::Umat => both!("umat"),
-            Self::Umat41 => both!("umat41"),
-            Self::Luser01 => both!("luser01"),
-            Self::CcxUmat => both!("ccx_umat"),
-            Self::Usermat => both!("usermat"),
-            Self::Fortran => ["", include_str!("standalone/table.txt")],
-        }
-    }
-
-    fn source(self) -> &'static str {
-        self.files()[0]
-    }
-
-    /// The set-up note, with its shared paragraphs.
-    fn note(self) -> String {
-        let seventh = match self {
-            Self::Vumat => {
-                "1 declares that any 2-D elements are plane strain or axisymmetric; else 0"
-            }
-            Self::Umat41 | Self::Luser01 => {
-                "the model's number: {number} stands for the name {name}"
-            }
-            _ => "0",
-        };
-        self.files()[1]
-            .replace("{constants}", example!("constants.txt").trim_end())
-            .replace("{abaqus}", example!("abaqus.txt").trim_end())
-            .replace("{libraries}", example!("libraries.txt").trim_end())
-            .replace("{seventh}", seventh)
-    }
-
-    /// Whether the routine learns a material's number, and not its name.
-    fn is_numbered(self) -> bool {
-        matches!(self, Self::Uflow | Self::Umat41 | Self::Luser01 | Self::Usermat)
-    }
-}
-
-/// Where a routine gets its stresses.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Stresses {
-    /// From the library, which is in this folder if that is known.
-    Linked(Option<PathBuf>),
-    /// From a table in the source. Only flow-stress routines have this form.
-    Standalone(TableSettings),
-}
-
-/// What to write.
-#[derive(Clone, Debug, PartialEq)]
-pub struct RoutineSettings {
-    /// Which routine.
-    pub routine: Routine,
-    /// Linked or standalone.
-    pub stresses: Stresses,
-    /// The job's units.
-    pub units: HostUnits,
-    /// The material's number, or that of the UFLOW routine. By default 1. With
-    /// [`Routine::Fortran`] it ends the subroutine's name.
-    pub number: Option<u32>,
-    /// The model's file: a linked routine loads it unless told otherwise, and it names the material.
-    pub model_path: PathBuf,
-    /// The file to be written, whose extension decides the source form.
-    pub output: PathBuf,
+    pub const PLAIN: Self = Self {
+        linked: None,
+        standalone: None,
+        is_abaqus: false,
+        note: "",
+        seventh: "0",
+        most_number: None,
+        is_fixed_form: false,
+    };
 }
 
 /// A finished routine.
@@ -157,104 +81,87 @@ pub struct RoutineExport {
     pub table: Option<TableReport>,
 }
 
-/// Writes a routine for `model`.
-pub fn export(model: &Model, settings: &RoutineSettings) -> Result<RoutineExport> {
-    let RoutineSettings { routine, stresses, units, model_path, output, .. } = settings;
-    let (routine, number) = (*routine, checked_number(settings)?);
-    let name = if routine.is_numbered() { format!("MAT{number}") } else { deck_name(model_path) };
-    let suffix = match (routine, settings.number) {
-        (Routine::Uflow, _) | (_, Some(_)) => number.to_string(),
-        _ => String::new(),
-    };
-    let mut lines = heading(model);
-    lines.push(format!("For a job in {units}"));
-    let mut note = routine.note();
-    let mut export = RoutineExport {
-        source: String::new(),
-        name,
-        model_path: None,
-        set_up: String::new(),
-        table: None,
-    };
-    let mut library = "<library folder>".to_owned();
-
-    let body = match stresses {
-        Stresses::Linked(folder) => {
-            require!(routine != Routine::Fortran, "the format `fortran` is always standalone");
-            let path = std::path::absolute(model_path).map_err(Error::io("read", model_path))?;
-            match folder {
-                Some(folder) => library = folder.display().to_string(),
-                None => note += UNKNOWN_LIBRARY,
-            }
-            export.model_path = Some(path.display().to_string());
-            linked_source(routine, &path, *units, number)
-        }
-        Stresses::Standalone(table) => {
-            require!(
-                matches!(
-                    routine,
-                    Routine::Uflow | Routine::Vuhard | Routine::Uhard | Routine::Fortran
-                ),
-                "only uflow, vuhard and uhard have a standalone form; leave out --standalone"
-            );
-            let (body, report) =
-                standalone::source(&model.clone().in_units(*units), routine, &suffix, table)?;
-            let paragraphs = note.split_inclusive("\n\n");
-            note = paragraphs.filter(|paragraph| !paragraph.starts_with("Link")).collect();
-            export.table = Some(report);
-            body
-        }
-    };
+/// The model's file names the material, and a linked routine loads it unless told otherwise. The
+/// output's ending decides the source form.
+pub fn export(
+    routine: &Routine,
+    model: &Model,
+    settings: &ExportSettings,
+    [model_path, output]: [&Path; 2],
+) -> Result<RoutineExport> {
+    let (units, form) = (model.volume.units(), Form::of(output));
+    let number = settings.id.unwrap_or(1);
+    Setting::Id.check(number, 1..=routine.most_number.unwrap_or(u32::MAX), "")?;
     require!(
-        routine != Routine::Uflow || Form::of(output) == Form::Fixed,
-        "DEFORM's usr_mtr.f is fixed form, and {} would be free form; end the name in .f",
-        output.display()
+        !routine.is_fixed_form || form == Form::Fixed,
+        [
+            "DEFORM's usr_mtr.f is fixed form, and ",
+            output.display().to_string(),
+            " would be free form"
+        ],
+        "end the name in .f"
     );
-    let comments: String = lines.iter().map(|line| fortran::comment(line)).collect();
-    let form = Form::of(output);
-    let source = sealed(comments + "\n" + &form.lay_out(body.trim_start()));
-    export.source = String::from_utf8(source).expect("a checksum is text");
-    export.set_up = note
-        .replace("{units}", &unit_constants(*units).map(|constant| constant.to_string()).join(", "))
-        .replace("{number}", &number.to_string())
-        .replace("{suffix}", &suffix)
-        .replace("{extension}", if form == Form::Free { "f90" } else { "f" })
-        .replace("{name}", &export.name)
-        .replace("{library}", &library)
-        .replace("{file}", &output.display().to_string());
-    Ok(export)
-}
-
-fn checked_number(&RoutineSettings { routine, number, .. }: &RoutineSettings) -> Result<u32> {
-    require!(
-        number.is_none() || routine.is_numbered() || routine == Routine::Fortran,
-        "this solver finds a material by its name; leave out --id"
-    );
-    let (number, most) = (
-        number.unwrap_or(1),
-        if routine == Routine::Uflow { MOST_UFLOWS } else { GREATEST_NUMBER },
-    );
-    require!((1..=most).contains(&number), "--id is {number}; give one from 1 to {most}");
-    Ok(number)
-}
-
-fn linked_source(routine: Routine, model_path: &Path, units: HostUnits, number: u32) -> String {
-    let mut own = routine.source().to_owned();
-    if routine == Routine::Uflow {
-        own = own
-            .replace("uflow1(", &format!("uflow{number}("))
-            .replace("uflow(1,", &format!("uflow({number},"))
-            .replace(":: 1, 11, 21, 1]", &format!(":: &\n    {}]", real_units(units)));
+    let linked = routine.linked.filter(|_| !settings.standalone);
+    if let Some(setting) =
+        settings.given().find(|setting| linked.is_some() && TABLE.contains(setting))
+    {
+        return Err(error!(
+            [setting, " does not apply to this routine: a linked routine reads the whole volume"],
+            ["leave it out, or add ", Setting::Standalone]
+        ));
     }
-    let path = fortran::string(model_path.as_os_str().as_encoded_bytes());
-    let host =
-        example!("flowstress_host.f90").replace("fallback = ''", &format!("fallback = {path}"));
-    [example!("flowstress.f90"), &host, &own].join("\n")
-}
 
-/// The deck's first four constants, as Fortran literals.
-fn real_units(units: HostUnits) -> String {
-    unit_constants(units).map(fortran::double).join(", ")
+    let path = std::path::absolute(model_path).map_err(Error::io("read", model_path))?;
+    let name =
+        if routine.most_number.is_some() { format!("MAT{number}") } else { deck_name(model_path) };
+    let folder = settings.library_folder.as_ref().map(|folder| folder.display().to_string());
+    let mut template = Template::new(linked.is_some());
+    template.set("number", number);
+    template.set(
+        "suffix",
+        if routine.is_fixed_form || settings.id.is_some() {
+            number.to_string()
+        } else {
+            String::new()
+        },
+    );
+    template.set("name", &name);
+    template.set("units", unit_constants(units).map(|constant| constant.to_string()).join(", "));
+    template.set("real_units", unit_constants(units).map(fortran::double).join(", "));
+    template.set("model_path", fortran::string(path.as_os_str().as_encoded_bytes()));
+    template.set("extension", if form == Form::Free { "f90" } else { "f" });
+    template.set("file", output.display());
+    template.set("library", folder.as_deref().unwrap_or("<library folder>"));
+    for (paragraph, text) in [
+        ("seventh", routine.seventh),
+        ("constants", example!("constants.txt")),
+        ("libraries", example!("libraries.txt")),
+        ("abaqus", example!("abaqus.txt")),
+    ] {
+        template.set(paragraph, template.fill(text).trim_end());
+    }
+
+    let (body, table) = match linked {
+        Some(own) => (
+            template.fill(
+                &[example!("flowstress.f90"), example!("flowstress_host.f90"), own].join("\n"),
+            ),
+            None,
+        ),
+        None => standalone::source(routine, model, &settings.table(), &mut template)
+            .map(|(body, table)| (body, Some(table)))?,
+    };
+    let lines = heading(model).into_iter().chain([format!("For a job in {units}")]);
+    let comments: String = lines.map(|line| fortran::comment(&line)).collect();
+    let source = sealed(comments + "\n" + &form.lay_out(body.trim_start()));
+    let advice = if linked.is_some() && folder.is_none() { UNKNOWN_LIBRARY } else { "" };
+    Ok(RoutineExport {
+        source: String::from_utf8(source).expect("a checksum is text"),
+        name,
+        model_path: linked.map(|_| path.display().to_string()),
+        set_up: template.fill(routine.note) + advice,
+        table,
+    })
 }
 
 /// The file's stem as a name that every solver accepts.

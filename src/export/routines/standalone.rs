@@ -2,14 +2,15 @@
 
 use std::fmt::Write;
 
+use super::Routine;
 use super::fortran::double;
-use super::{Routine, real_units};
-use crate::Result;
+use super::template::Template;
+use crate::common::numeric::significant;
+use crate::common::{Result, Setting, require};
+use crate::data::table::Rule;
 use crate::export::TableReport;
-use crate::model::Model;
-use crate::numeric::significant;
-use crate::table::Rule;
-use crate::tabulate::{TablePlan, TableSettings};
+use crate::export::plan::{TablePlan, TableSettings};
+use crate::runtime::model::Model;
 
 const READINGS: &[[Rule; 3]] = &[[Rule::Linear; 3]];
 const DIGITS: usize = 6;
@@ -19,23 +20,26 @@ const MAX_NODES: usize = 1_000_000;
 const VALUES_PER_STATEMENT: usize = 32;
 const VALUES_PER_LINE: usize = 4;
 
-/// The source in free form, for a model in the job's units. `suffix` ends its routines' names.
+/// The source in free form, for a model in the job's units.
 pub(super) fn source(
+    routine: &Routine,
     model: &Model,
-    routine: Routine,
-    suffix: &str,
     settings: &TableSettings,
+    template: &mut Template,
 ) -> Result<(String, TableReport)> {
     let plan = TablePlan::new(model, settings, READINGS, [0, 1, 0])?;
     let mut table = plan.table();
     // Hosts run Newton's method from rate 0, so the stress must rise from there.
     table.add_guard(1, 0.0);
     let [strains, rates, temperatures] = &table.axes;
-    crate::error::require!(
+    require!(
         table.stresses.len() <= MAX_NODES,
-        "the table would have {} values, and the limit for a source file is {MAX_NODES}; raise \
-         --tolerance, or narrow the window",
-        table.stresses.len()
+        [
+            "the table would have ",
+            table.stresses.len(),
+            " values, and the limit for a source file is {MAX_NODES}"
+        ],
+        ["raise ", Setting::Tolerance, ", or narrow the window"]
     );
     for ((t, r, e), stress) in table.stresses.indexed_iter_mut() {
         *stress = significant(model.volume.stress(strains[e], rates[r], temperatures[t]), DIGITS);
@@ -53,32 +57,23 @@ pub(super) fn source(
     }
     push_data(&mut data, "s", table.stresses.iter().map(|stress| format!("{stress:e}")).collect());
 
-    let (checked, deck) =
-        (include_str!("standalone/checked.f90"), include_str!("standalone/deck.f90"));
-    let abaqus = |body: &str| {
-        [abaqus_heading(routine) + body, deck.to_owned(), checked.to_owned()].join("\n")
-    };
-    let hook = match routine {
-        Routine::Uflow => [include_str!("standalone/uflow.f90"), checked].join("\n"),
-        Routine::Vuhard => abaqus(include_str!("standalone/vuhard.f90")),
-        Routine::Uhard => abaqus(include_str!("standalone/uhard.f90")),
-        _ => String::new(),
-    };
-    let text = (hook + "\n" + include_str!("standalone/table.f90"))
-        .replace("{suffix}", suffix)
-        .replace("{real units}", &real_units(units))
-        .replace("{strains}", &strains.len().to_string())
-        .replace("{rates}", &rates.len().to_string())
-        .replace("{temperatures}", &temperatures.len().to_string())
-        .replace("{data}", &data);
+    template.set("strains", strains.len());
+    template.set("rates", rates.len());
+    template.set("temperatures", temperatures.len());
+    template.set("data", data);
+    let hook = routine.standalone.unwrap_or_default();
+    let mut parts = vec![template.fill(hook)];
+    if routine.is_abaqus {
+        parts[0].insert_str(0, &template.fill(routine.linked.unwrap_or_default()));
+        parts.push(template.fill(include_str!("standalone/deck.f90")));
+    }
+    if !hook.is_empty() {
+        parts.push(template.fill(include_str!("standalone/checked.f90")));
+    }
+    parts.push(template.fill(include_str!("standalone/table.f90")));
+    let text = parts.join("\n");
     let description = format!("inside the source, in {units}");
     Ok((text, TableReport::new(description, &table, plan.errors(&table), settings.tolerance)))
-}
-
-/// The linked routine's arguments and their declarations, which end where its own variables begin.
-fn abaqus_heading(routine: Routine) -> String {
-    let lines = routine.source().lines().take_while(|line| !line.contains("type(c_ptr)"));
-    lines.filter(|line| !line.contains("use flowstress")).flat_map(|line| [line, "\n"]).collect()
 }
 
 fn push_data(text: &mut String, array: &str, values: Vec<String>) {

@@ -3,15 +3,15 @@
 use serde_json::json;
 
 use super::prediction;
-use crate::curves::{Curve, Point};
+use crate::common::numeric::{graded_strains, mean, quantile};
+use crate::data::curves::{Condition, Curve, Point};
 use crate::fit::FittedModel;
-use crate::law::Condition;
-use crate::model::Interval;
-use crate::numeric::{graded_strains, mean, quantile};
+use crate::fit::model::compared;
 use crate::report::axes::{STRAIN, STRESS, matrix_panel, panels_by_rate, thinned};
 use crate::report::colours::{BLUE, Colour, GREY, VERMILION};
 use crate::report::figure::{Axis, Figure, Panel};
 use crate::report::trace::{Shading, Trace, numbers};
+use crate::runtime::model::Interval;
 
 /// Readings that are drawn of each curve.
 const MARKERS: usize = 24;
@@ -58,7 +58,8 @@ pub(super) fn curves(FittedModel { model, law, curves, .. }: &FittedModel) -> Fi
         ),
     };
     let caption = format!(
-        "Lines are the volume that a solver gets, over the fitted strains. The shaded band should hold 90 % of the readings of a new test. {circles}"
+        "Lines are the volume that a solver gets, over the fitted strains. The shaded band should \
+         hold 90 % of the readings of a new test. {circles}"
     );
     let axes = [Axis::from_zero(STRAIN), Axis::from_zero(STRESS)];
     Figure::new("curves", title, caption).panels(panels_by_rate(&conditions, axes, draw))
@@ -68,10 +69,8 @@ pub(super) fn curves(FittedModel { model, law, curves, .. }: &FittedModel) -> Fi
 pub(super) fn scatter(FittedModel { model, record, curves, .. }: &FittedModel) -> Option<Figure> {
     let held_out =
         record.held_out_curves.iter().flat_map(|curve| curve.pairs.iter().copied()).collect();
-    let mut sets: Vec<PairSet> = vec![
-        ("Held out", VERMILION, held_out),
-        ("Trained", BLUE, crate::fit::compared(model, curves)),
-    ];
+    let mut sets: Vec<PairSet> =
+        vec![("Held out", VERMILION, held_out), ("Trained", BLUE, compared(model, curves))];
     sets.retain(|set| !set.2.is_empty());
     let error = |&(measured, predicted): &(f64, f64)| 100.0 * (measured - predicted) / measured;
     let span = Interval::around(sets.iter().flat_map(|set| &set.2).flat_map(|&(a, b)| [a, b]));
@@ -98,8 +97,9 @@ pub(super) fn scatter(FittedModel { model, record, curves, .. }: &FittedModel) -
         let bars = Trace::bars(centres, numbers(shares), *colour).with(json!({"width": width}));
         Panel::new(format!("{name}: relative error"), axes).with([bars.beside(name).series(name)])
     };
-    let caption = "Held-out points were predicted by models trained without their temperature or their rate. \
-        The relative error is (measured - predicted) / measured. Each histogram has its own scale, and its end bars hold all that lies beyond.";
+    let caption = "Held-out points were predicted by models trained without their temperature or \
+                   their rate. The relative error is (measured - predicted) / measured. Each \
+                   histogram has its own scale, and its end bars hold all that lies beyond.";
     let panels: Vec<Panel> = [parity].into_iter().chain(sets.iter().map(histogram)).collect();
     (!sets.is_empty()).then(|| Figure::new("errors", "Errors", caption).panels(panels))
 }
@@ -120,8 +120,8 @@ pub(super) fn held_out_matrix(FittedModel { record, curves, .. }: &FittedModel) 
         )
     };
     let shading = Shading::over("Held-out AARE (%)", errors().chain([0.0]));
-    let caption = "A large error marks a test that its neighbours do not explain: a change of mechanism, or a bad specimen. \
-        Blank cells were not tested or not held out.";
+    let caption = "A large error marks a test that its neighbours do not explain: a change of \
+                   mechanism, or a bad specimen. Blank cells were not tested or not held out.";
     (!held_out.is_empty()).then(|| {
         let (height, panel) = matrix_panel("Held-out AARE (%)", &conditions, (shading, 1), aare);
         Figure::new("held-out", "Held-out error of each test", caption).row(height, [panel])
@@ -139,7 +139,8 @@ pub(super) fn fitness(FittedModel { record, .. }: &FittedModel) -> Option<Figure
     };
     let axes = [Axis::linear("Generation"), Axis::linear("MSE of the scaled output")];
     let panel = Panel::new("Best member", axes).with(runs.iter().enumerate().map(line));
-    let caption = "The genetic algorithm chooses starting weights; Levenberg-Marquardt then takes the error far lower.";
+    let caption = "The genetic algorithm chooses starting weights; Levenberg-Marquardt then takes \
+                   the error far lower.";
     (!runs.is_empty())
         .then(|| Figure::new("fitness", "Fitness by generation", caption).row(300.0, [panel]))
 }

@@ -10,12 +10,11 @@ use super::colours::Colour;
 use super::inspection::prepared_curves;
 use super::page::{facts, listed, page, table};
 use super::trace::Trace;
-use crate::Result;
-use crate::error::require;
+use crate::common::{Result, Setting, require};
+use crate::fit::law::band::Band;
+use crate::fit::validation::Statistics;
 use crate::fit::{FittedModel, Record, Summary};
-use crate::law::Band;
-use crate::model::Model;
-use crate::validation::Statistics;
+use crate::runtime::model::Model;
 
 /// The page of a model. Its maps open at `strain`, by default a middling one.
 pub fn model_page(fitted: &FittedModel, strain: Option<f64>) -> Result<String> {
@@ -33,7 +32,8 @@ pub fn model_page(fitted: &FittedModel, strain: Option<f64>) -> Result<String> {
     } else {
         require!(
             strain.is_none(),
-            "tests at one rate or one temperature give no maps; leave out --strain"
+            "tests at one rate or one temperature give no maps",
+            ["leave out ", Setting::Strain]
         );
     }
     figures.extend(agreement::fitness(fitted));
@@ -71,7 +71,7 @@ fn prediction(
     [low, high, Trace::line(line, colour).named(name).series("predicted")]
 }
 
-/// The papers' statistics, a named row each.
+/// The statistics of Zhou et al. (2018), a named row each.
 pub(super) fn statistics_table<'a>(
     rows: impl IntoIterator<Item = (String, &'a Statistics)>,
 ) -> Markup {

@@ -4,17 +4,17 @@ use ndarray::Array2;
 use serde_json::json;
 
 use super::prediction;
-use crate::Result;
+use crate::analysis::maps::{Maps, maps};
+use crate::common::Result;
+use crate::common::numeric::{distinct, geometric, graded_strains, linear, quantile, significant};
 use crate::fit::FittedModel;
-use crate::maps::{Maps, maps};
-use crate::model::Interval;
-use crate::numeric::{distinct, geometric, graded_strains, linear, quantile, significant};
 use crate::report::axes::{
     RATE, STRAIN, STRESS, TEMPERATURE, rate_label, temperature_label, thinned,
 };
 use crate::report::colours::{BLACK, Colour};
 use crate::report::figure::{Axis, Figure, Panel};
 use crate::report::trace::{Shading, Trace, matrix, numbers};
+use crate::runtime::model::Interval;
 
 /// Along each side of a slice, and so the stops of its slider.
 const SLICE_POINTS: usize = 21;
@@ -83,7 +83,8 @@ pub(super) fn space(FittedModel { model, law, .. }: &FittedModel) -> Figure {
                 .with([Trace::moving(fixed, contours)]),
         );
     }
-    let caption = "Flow stress over the tested range; drag to rotate it. Each slider moves one slice, which is also drawn flat below, with contours in MPa.";
+    let caption = "Flow stress over the tested range; drag to rotate it. Each slider moves one \
+                   slice, which is also drawn flat below, with contours in MPa.";
     Figure::new("space", "Response space", caption)
         .slider(TEMPERATURE, temperatures, SLICE_POINTS / 5)
         .slider(RATE, rates, 4 * SLICE_POINTS / 5)
@@ -146,13 +147,14 @@ pub(super) fn beyond(FittedModel { model, law, record, .. }: &FittedModel) -> Fi
         .with(hot_to_cold.map(|trace| trace.beside("")))
         .shaded(tested.temperature),
     ];
-    let melting = if law.solidus.is_none() {
+    let melting = if law.continuation.solidus.is_none() {
         " No solidus was given, so the law does not know of melting."
     } else {
         ""
     };
     let caption = format!(
-        "The blue field is the tested range. Outside it the stress follows stated rules, not measurements, and the 90 % band widens.{melting}"
+        "The blue field is the tested range. Outside it the stress follows stated rules, not \
+         measurements, and the 90 % band widens.{melting}"
     );
     Figure::new("beyond", "Beyond the data", caption).panels(panels)
 }
@@ -195,7 +197,8 @@ pub(super) fn slopes(FittedModel { law, .. }: &FittedModel, strain: f64) -> Resu
     let mut caption = "High efficiency suggests recrystallisation or recovery. ".to_owned();
     if law.measured_rates.len() > 2 {
         prasad.push(panel("Instability", "ξ", true, |maps| &maps.instability));
-        caption += "Flow is unstable by Prasad's criterion where ξ is negative (orange). ξ is a second derivative of few tests: confirm it in the microstructure.";
+        caption += "Flow is unstable by Prasad's criterion where ξ is negative (orange). ξ is a \
+                    second derivative of few tests: confirm it in the microstructure.";
     } else {
         caption += "The instability criterion needs tests at three rates.";
     }
@@ -203,7 +206,8 @@ pub(super) fn slopes(FittedModel { law, .. }: &FittedModel, strain: f64) -> Resu
         panel("Rate sensitivity", "m", false, |maps| &maps.rate_sensitivity),
         panel("Apparent activation energy", "Q (kJ/mol)", false, |maps| &maps.activation_energy),
     ];
-    let slopes_caption = "Slopes of the law, smoothed by a cubic in ln rate and over one step in temperature. Q is blank where m is under 0.02.";
+    let slopes_caption = "Slopes of the law, smoothed by a cubic in ln rate and over one step in \
+                          temperature. Q is blank where m is under 0.02.";
     Ok([
         Figure::new("slopes", "Rate sensitivity and activation energy", slopes_caption)
             .row(360.0, slopes),

@@ -2,11 +2,10 @@
 
 use maud::{Markup, html};
 
-use crate::fit::{FittedModel, Summary};
+use crate::fit::validation::{Score, Validation};
+use crate::fit::{FittedModel, Method, Summary};
 use crate::report::inspection::findings;
 use crate::report::page::{facts, tiles};
-use crate::training::Method;
-use crate::validation::{Score, Validation};
 
 fn in_words(method: Method) -> String {
     match method {

@@ -4,7 +4,7 @@ recursive logical function flowstress_fits(cmname, units)
   integer, parameter :: dp = selected_real_kind(15), word = selected_int_kind(9)
   character(len=80) :: cmname
   real(dp) :: units(4)
-  real(dp), parameter :: own(4) = (/ {real units} /)
+  real(dp), parameter :: own(4) = (/ {real_units} /)
   ! A digest of the first name is kept, as threads can store one word at once, but not a name.
   integer(word), save :: first = 0
   integer(word) :: words(20), digest

@@ -1,0 +1,8 @@
+//! What can be learnt from the tests and the model beside the stress.
+
+pub mod constants;
+pub mod maps;
+mod material_file;
+pub mod verify;
+
+pub use material_file::MaterialFile;

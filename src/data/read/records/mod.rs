@@ -1,0 +1,4 @@
+//! Stage 3: the hits and the zero of load in a machine's record. It works on bare series.
+
+pub mod baseline;
+pub mod hit;

@@ -1,0 +1,25 @@
+//! Summaries as text: how each result displays.
+
+mod comparison;
+mod constants;
+mod export;
+mod inspection;
+mod model;
+mod preparation;
+mod simulation;
+mod verification;
+
+use std::fmt::{self, Display, Formatter};
+
+pub use comparison::Ranking;
+pub use inspection::Inspection;
+pub use simulation::SimulationSummary;
+
+/// A label with its text in a column beside it, without the line's end.
+pub fn labelled(label: &str, text: impl Display) -> String {
+    format!("{label:<14}{text}")
+}
+
+fn row(out: &mut Formatter, label: &str, text: impl Display) -> fmt::Result {
+    writeln!(out, "{}", labelled(label, text))
+}
