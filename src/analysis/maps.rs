@@ -5,7 +5,7 @@ use faer::linalg::solvers::SolveLstsq;
 use ndarray::Array2;
 
 use crate::common::numeric::{geometric, linear};
-use crate::common::{Result, Setting, require};
+use crate::common::{Result, Setting, require, text};
 use crate::data::thermal::inverse_rt;
 use crate::fit::law::Law;
 
@@ -41,11 +41,11 @@ pub fn maps(law: &Law, strain: f64) -> Result<Maps> {
         "maps need tests at several rates and several temperatures"
     );
     let tested = law.tested;
-    require!(
+    Setting::Strain.require(
         tested.strain.contains(strain),
-        [Setting::Strain, " is {strain}"],
-        ["give one of the tested ", tested.strain.min, " to ", tested.strain.max]
-    );
+        strain,
+        text!["give one of the tested ", tested.strain.min, " to ", tested.strain.max],
+    )?;
     let rates = geometric(tested.rate.min, tested.rate.max, POINTS);
     let temperatures = linear(tested.temperature.min, tested.temperature.max, POINTS);
     let half_span = 0.5 * (tested.rate.max / tested.rate.min).ln();

@@ -124,15 +124,23 @@ impl Setting {
         Error::from(Fault::new(text![self, " is {value}"], remedy)).with_value(value)
     }
 
+    /// Refuses `value` unless the condition `holds`.
+    pub(crate) fn require(
+        self,
+        holds: bool,
+        value: impl Display,
+        remedy: impl Into<Text>,
+    ) -> Result<()> {
+        if holds { Ok(()) } else { Err(self.refuse(value, remedy)) }
+    }
+
     /// Refuses a value outside `range`. `unit` follows the numbers in the remedy.
     pub(crate) fn check<T>(self, value: T, range: RangeInclusive<T>, unit: &str) -> Result<()>
     where
         T: Display + PartialOrd,
     {
-        if range.contains(&value) {
-            return Ok(());
-        }
-        Err(self.refuse(value, format!("give it from {} to {}{unit}", range.start(), range.end())))
+        let remedy = format!("give it from {} to {}{unit}", range.start(), range.end());
+        self.require(range.contains(&value), value, remedy)
     }
 }
 

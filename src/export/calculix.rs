@@ -52,11 +52,11 @@ const MOST_STRAINS: usize = 200;
 /// The card at the real `rate`, in 1/s. The job's time unit and time scale play no part.
 pub fn export(model: &Model, settings: &TableSettings, rate: f64) -> Result<Export> {
     let fastest = model.volume.axes()[1].nodes().last().copied().unwrap_or_default();
-    require!(
+    Setting::Rate.require(
         rate > 0.0 && rate <= fastest,
-        [Setting::Rate, " is {rate}"],
-        "give it in 1/s, above 0 and at most the volume's {fastest}"
-    );
+        rate,
+        text!("give it in 1/s, above 0 and at most the volume's {fastest}"),
+    )?;
     require!(
         settings.window[1].is_none() && settings.most_nodes[1].is_none(),
         ["a CalculiX table is of one ", Setting::Rate],
@@ -64,11 +64,11 @@ pub fn export(model: &Model, settings: &TableSettings, rate: f64) -> Result<Expo
     );
     let mut settings = settings.clone();
     let most = *settings.most_nodes[0].get_or_insert(MOST_STRAINS);
-    require!(
+    Setting::MaxStrains.require(
         most <= MOST_STRAINS,
-        [Setting::MaxStrains, " is {most}"],
-        "CalculiX keeps at most {MOST_STRAINS}"
-    );
+        most,
+        text!("CalculiX keeps at most {MOST_STRAINS}"),
+    )?;
     let host_rate = model.volume.units().conversions()[1].to_host(rate);
     let plan = TablePlan::new(model, &settings, READINGS, [0; 3])?.at_rate(host_rate);
     let table = plan.table();

@@ -79,11 +79,11 @@ impl Assumptions {
                 "the tests have several rates, which decide the rate sensitivity",
                 ["leave out ", Setting::RateSensitivity]
             );
-            require!(
+            Setting::RateSensitivity.require(
                 m == 0.0 || (0.002..=1.0).contains(&m),
-                [Setting::RateSensitivity, " is {m}"],
-                "give a value from 0.002 to 1, or constant"
-            );
+                m,
+                "give a value from 0.002 to 1, or constant",
+            )?;
         }
         if let Some(q) = self.activation_energy {
             require!(
@@ -91,11 +91,11 @@ impl Assumptions {
                 "the tests have several temperatures, which decide the activation energy",
                 ["leave out ", Setting::ActivationEnergy]
             );
-            require!(
+            Setting::ActivationEnergy.require(
                 (0.0..=3000.0).contains(&q),
-                [Setting::ActivationEnergy, " is {q}"],
-                "give it in kJ/mol, from 0 to 3000, or constant"
-            );
+                q,
+                "give it in kJ/mol, from 0 to 3000, or constant",
+            )?;
             require!(
                 q == 0.0 || self.rate_sensitivity != Some(0.0),
                 "an activation energy acts through the rate sensitivity, which is given as \

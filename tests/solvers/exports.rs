@@ -145,7 +145,7 @@ fn options_that_would_be_ignored_are_refused() {
     let folder = Folder::with_model();
     for (options, phrase) in [
         ("vumat --standalone", "only uflow, vuhard and uhard"),
-        ("csv --standalone", "--standalone is for"),
+        ("csv --standalone", "it is for --format uflow"),
         ("vuhard --tolerance 0.5", "add --standalone"),
         ("uflow --units english", "--stress-unit"),
         ("fortran --interpolation log", "--interpolation does not apply"),

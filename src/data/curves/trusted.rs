@@ -23,7 +23,7 @@ pub fn trusted_strains(
 ) -> Result<Interval> {
     for (option, given) in [(Setting::MinStrain, min), (Setting::MaxStrain, max)] {
         let strain = given.unwrap_or(0.0);
-        require!(strain >= 0.0, [option, " is {strain}"], "give a strain of 0 or more");
+        option.require(strain >= 0.0, strain, "give a strain of 0 or more")?;
     }
     let measured =
         Interval::around(curves.iter().flat_map(|curve| [curve.span().min, curve.span().max]));
