@@ -147,11 +147,9 @@ fn far_outside() {
         let cold = those(&curves, |curve| (low..=high).contains(&curve.temperature));
         let ratio =
             average(&law, &cold, FIRST_STRAIN, |measured, predicted, _| predicted / measured);
-        let transus =
-            settings.transus.map_or(String::new(), |transus| format!(", transus {transus} C"));
         let error = aare(&law, &cold, FIRST_STRAIN);
         println!(
-            "  {set} from {from} C up, at {low} to {high} C ({}{transus}): {error:.1}, {ratio:.2}",
+            "  {set} from {from} C up, at {low} to {high} C ({}): {error:.1}, {ratio:.2}",
             settings.method
         );
     };
@@ -161,9 +159,7 @@ fn far_outside() {
     far("ti64_babu_20_1100C", 800.0, [20.0, 20.0], default());
     far("ti64_babu_20_1100C", 800.0, [20.0, 20.0], default().for_method(Method::Arrhenius));
     for set in ["ti64_babu", "ti64_a", "ti5p5al1fe"] {
-        for transus in [None, Some(995.0)] {
-            far(set, 1000.0, [800.0, 950.0], TrainingSettings { transus, ..default() });
-        }
+        far(set, 1000.0, [800.0, 950.0], default());
     }
 
     let curves = shared_curves("data/curves/ti64_babu_20_1100C.csv");

@@ -45,7 +45,7 @@ pub use data::{curves, deform, read as lab, screen};
 #[cfg(feature = "tool")]
 pub mod prepare {
     pub use crate::data::prepare::{
-        Correction, Elastic, Preparation, PrepareSettings, Remark, Step, TemperatureSource,
+        Correction, Effect, Elastic, Preparation, PrepareSettings, Remark, Step, TemperatureSource,
         TestRecord, friction_hill,
     };
     pub use crate::data::thermal::Thermal;

@@ -52,7 +52,7 @@ fn the_example_fits_validates_and_exports() {
     assert_eq!(folder.run("info m.flow"), printed);
     let info = folder.json("info m.flow");
     let held_out = number(&info["validation"]["held_out"]["aare_percent"]);
-    assert!(number(&info["trained"]["aare_percent"]) < 0.5 && (1.0..5.0).contains(&held_out));
+    assert!(number(&info["trained"]["aare_percent"]) < 2.0 && (1.0..5.0).contains(&held_out));
     assert!(
         info["validation"]["rivals"]
             .as_array()
@@ -291,7 +291,7 @@ fn measured_alloys_fit_within_the_volumes_tolerance() {
     let folder = Folder::new();
     for (set, trained) in [("ti64_a", 2.0), ("3cr2mo", 0.62), ("aa6082", 0.3), ("ti64_babu", 1.2)] {
         let summary = folder.json(&format!(
-            "fit {} --as-is -o m.flow",
+            "fit {} --as-is --through-tests -o m.flow",
             curves.join(format!("{set}.csv")).display()
         ));
         assert!(

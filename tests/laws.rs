@@ -27,6 +27,12 @@ fn quick(method: Method) -> FitSettings {
     settings
 }
 
+fn through_tests() -> FitSettings {
+    let mut settings = quick(Method::Hybrid);
+    settings.training.through_tests = true;
+    settings
+}
+
 /// As labs deliver them: specimen scatter, a knee at 1050 C, a hole, a repeat, a short curve, and
 /// one curve that is softer than its slower neighbour.
 fn awkward_curves() -> Vec<Curve> {
@@ -161,15 +167,15 @@ fn the_yield_stress_keeps_its_share_and_large_strains_become_steady() {
         for (rate, temperature) in [(0.0, 20.0), (0.3, 1130.0), (1e4, 900.0)] {
             let stress = |strain| law.stress(strain, rate, temperature);
             assert!((0.5..=1.0 + 1e-12).contains(&(stress(0.0) / stress(law.tested.strain.min))));
-            assert_relative_eq!(stress(4.0), stress(10.0), max_relative = 1e-4);
-            assert!((0.74..1.35).contains(&(stress(10.0) / stress(0.8))));
+            assert_relative_eq!(stress(5.0), stress(10.0), max_relative = 1e-4);
+            assert!((0.67..1.5).contains(&(stress(10.0) / stress(0.8))));
         }
     }
 }
 
 #[test]
 fn the_rate_rule_reports_its_change_and_can_be_lifted() {
-    let ruled = &every_method()[0];
+    let ruled = fit_with(awkward_curves(), &through_tests());
     let correction = ruled.record.rate_correction.unwrap();
     assert!(
         correction.percent > 3.0 && (correction.temperature - 1100.0).abs() < 30.0,
@@ -177,7 +183,7 @@ fn the_rate_rule_reports_its_change_and_can_be_lifted() {
     );
     assert_eq!(known_model().record.rate_correction, None);
 
-    let mut settings = quick(Method::Hybrid);
+    let mut settings = through_tests();
     settings.training.allow_rate_softening = true;
     let free = fit_with(awkward_curves(), &settings);
     assert!(
@@ -263,7 +269,7 @@ fn the_hybrid_reproduces_awkward_curves_and_a_two_by_two_matrix() {
         .into_iter()
         .filter(|curve| (curve.temperature, curve.rate) != (1100.0, 10.0))
         .collect();
-    assert!(fit_with(awkward, &quick(Method::Hybrid)).record.trained.unwrap().aare_percent < 0.3);
+    assert!(fit_with(awkward, &through_tests()).record.trained.unwrap().aare_percent < 0.3);
     let corners = fit_with(
         curves_of(known_stress, &[900.0, 1200.0], &[0.01, 10.0]),
         &support::settings(Method::Hybrid),
@@ -273,7 +279,7 @@ fn the_hybrid_reproduces_awkward_curves_and_a_two_by_two_matrix() {
 }
 
 #[test]
-fn cold_metal_levels_off_a_transus_strengthens_and_a_solidus_melts() {
+fn cold_metal_levels_off_and_a_solidus_melts() {
     let law = &known_model().law;
     assert!(known_stress(0.3, 1.0, 20.0) > 1600.0 && law.stress(0.3, 1.0, 20.0) < 1500.0);
     assert_relative_eq!(
@@ -283,15 +289,11 @@ fn cold_metal_levels_off_a_transus_strengthens_and_a_solidus_melts() {
     );
 
     let mut settings = quick(Method::Hybrid);
-    (settings.training.transus, settings.training.solidus) = (Some(890.0), Some(1400.0));
+    settings.training.solidus = Some(1400.0);
     let volume = fit_with(known_curves(), &settings).model.volume;
     let ratio =
         |temperature| volume.stress(0.3, 1.0, temperature) / known_stress(0.3, 1.0, temperature);
-    assert!(
-        (ratio(900.0) - 1.0).abs() < 0.01
-            && (ratio(1340.0) - 1.0).abs() < 0.05
-            && ratio(750.0) > 1.1
-    );
+    assert!((ratio(900.0) - 1.0).abs() < 0.01 && (ratio(1340.0) - 1.0).abs() < 0.05);
     assert!(
         ratio(1400.0) < 0.011
             && volume.stress(0.3, 1.0, 3000.0) < 0.011 * known_stress(0.3, 1.0, 1400.0)

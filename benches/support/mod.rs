@@ -1,6 +1,8 @@
 //! What the benchmarks share: a fair stopwatch and a model to run on.
 #![allow(dead_code, reason = "each benchmark uses its own part")]
 
+#[path = "../../tests/support/alloys.rs"]
+pub mod alloys;
 #[path = "../../tests/support/numbers.rs"]
 pub mod numbers;
 

@@ -13,10 +13,10 @@ use super::{
 use crate::common::choice::Choice;
 use crate::common::files::{self, OutputKind};
 use crate::common::{Result, Setting, Text, error, text};
-use crate::runtime::model::{Material, Model};
+use crate::runtime::model::{Corrections, Material, Model};
 
 /// A refusal lists the formats that take a setting, if they are no more than this.
-const FEW_FORMATS: usize = 3;
+const FEW_FORMATS: usize = 4;
 
 /// A table or a user routine that can be exported. [`Choice`] lists them.
 #[derive(Clone, Copy)]
@@ -66,6 +66,13 @@ impl Format {
         let takers = Self::ALL.iter().filter(|other| other.0.takes(setting));
         let takers: Vec<_> = takers.map(|other| other.name()).collect();
         let reason = match (self.0.limit)(setting) {
+            _ if setting == Setting::Units => text![
+                "give ",
+                Setting::StressUnit,
+                " and ",
+                Setting::TemperatureUnit,
+                " (English is ksi and F)"
+            ],
             own if own.is_empty() || takers.len() <= FEW_FORMATS => {
                 text!["it is for ", Setting::Format, " ", takers.join(", ")]
             }
@@ -91,6 +98,8 @@ pub struct Exported {
     pub format: Format,
     /// The model's.
     pub material: Material,
+    /// Likewise.
+    pub corrections: Corrections,
     /// What in the settings looks unintended.
     #[serde(skip)]
     pub notes: Vec<String>,
@@ -155,6 +164,7 @@ pub fn export_file(
         format,
         notes: settings.table().notes(&model.tested),
         material: model.material,
+        corrections: model.corrections,
         written,
     })
 }

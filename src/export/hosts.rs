@@ -3,8 +3,8 @@
 use super::capabilities::{Capabilities, Writer};
 use super::routines::{Routine, example};
 use super::settings::{TABLE, UNITS};
+use crate::common::Setting;
 use crate::common::files::OutputKind;
-use crate::common::{Setting, text};
 use crate::runtime::units::TemperatureUnit;
 
 /// Single precision holds every whole number up to here.
@@ -31,14 +31,6 @@ const fn routine(
     source: Routine,
 ) -> Capabilities {
     let limit = |setting| match setting {
-        Setting::Units => text![
-            "give ",
-            Setting::StressUnit,
-            " and ",
-            Setting::TemperatureUnit,
-            " (English is ksi and F)"
-        ],
-        Setting::Standalone => "only uflow, vuhard and uhard have that form".into(),
         Setting::Id => "this solver finds a material by its name".into(),
         _ => "a linked routine reads the whole volume".into(),
     };

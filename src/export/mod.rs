@@ -11,7 +11,7 @@ mod cards;
 pub mod csv;
 pub mod deform;
 mod format;
-mod heading;
+pub(crate) mod heading;
 mod hosts;
 pub mod ls_dyna;
 mod plan;

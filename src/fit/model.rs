@@ -3,15 +3,20 @@
 use serde::Serialize;
 
 use super::correction::prepare_assuming;
+use super::ends_fit::OddYield;
 use super::law::{Law, RateCorrection};
+use super::scatter::Scatter;
 use super::tabulate::volume::{VolumeReport, VolumeSettings, tabulate};
 use super::training::{TrainingSettings, tested_range, train};
 use super::validation::{HoldOut, Prediction, Statistics, Validated, Validation, validate};
 use crate::common::progress::OnProgress;
 use crate::common::{Result, Setting, Text, require, text};
-use crate::data::curves::{Condition, Curve, Dataset, SmoothCurve, Source, trusted_strains};
+use crate::data::curves::{
+    Condition, Curve, Dataset, SmoothCurve, Source, TestType, trusted_strains,
+};
 use crate::data::prepare::{Preparation, PrepareSettings};
-use crate::runtime::model::{Interval, Material, Model};
+use crate::data::screen::{Finding, FindingKind};
+use crate::runtime::model::{Corrections, Interval, Material, Model, Removed};
 
 /// Everything that decides a model, given its curves.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -52,6 +57,8 @@ pub struct Record {
     pub curve_count: usize,
     /// The volume against their readings within the trusted strains.
     pub trained: Option<Statistics>,
+    /// The scatter between specimens, if the law leaves it out.
+    pub scatter: Option<Scatter>,
     /// Errors on curves that were held out, if there were enough to hold any out.
     pub validation: Option<Validation>,
     /// Those curves beside their predictions. Empty in a copy for sharing.
@@ -89,14 +96,19 @@ pub(crate) fn fit_prepared(
     settings: &FitSettings,
     progress: OnProgress,
 ) -> Result<FittedModel> {
-    let Prepared { data, preparation, smooth, strains } = prepared;
+    let Prepared { data, mut preparation, smooth, strains } = prepared;
     let Dataset { curves, sources, material_name, notes, .. } = data;
     // A bad volume option should not cost a training run.
     settings.volume.extent(&tested_range(&smooth, strains))?;
     let held_out = settings.hold_out.as_ref().map(|hold_out| hold_out.fold(&smooth)).transpose()?;
     let trained = train(&smooth, strains, &settings.training, progress)?;
     let mut law = trained.law;
-    law.continuation.late_rise_is_suspect = preparation.has_suspect_rise();
+    preparation.findings.extend(trained.odd_yields.iter().map(|&OddYield { test, ratio }| {
+        let (index, side) = (smooth[test].index, if ratio < 1.0 { "below" } else { "above" });
+        let message = format!("its yield stress is {:.0} % {side} what the other tests give it, probably by how the specimen seated. The law follows the others", 100.0 * (ratio - 1.0).abs());
+        Finding::new(FindingKind::OddYield, index, &curves[index], message).at(strains.min)
+    }));
+
     let Validated { validation, calibration, predictions } = if settings.skip_validation {
         Validated::default()
     } else {
@@ -105,7 +117,8 @@ pub(crate) fn fit_prepared(
     law.calibration = calibration;
     let (volume, volume_report) = tabulate(&law, &settings.volume, progress)?;
     let material = Material { name: material_name.unwrap_or_default(), note: String::new() };
-    let model = Model { material, tested: law.tested, volume };
+    let model =
+        Model { material, tested: law.tested, corrections: corrections_of(&curves), volume };
     let record = Record {
         version: env!("CARGO_PKG_VERSION").to_owned(),
         settings: settings.clone(),
@@ -115,6 +128,7 @@ pub(crate) fn fit_prepared(
         preparation,
         curve_count: smooth.len(),
         trained: agreement(&model, &curves),
+        scatter: trained.scatter,
         validation,
         held_out_curves: predictions,
         next_test: law.band().next_test(),
@@ -145,7 +159,14 @@ impl Prepared {
             prepare_assuming(data, &settings.prepare, settings.training.assumptions)?;
         let Dataset { curves, notes, .. } = &mut data;
         curves.iter().try_for_each(Curve::check)?;
-        let mut smooth: Vec<SmoothCurve> = curves.iter().filter_map(SmoothCurve::new).collect();
+        let smooth = curves.iter().enumerate().filter_map(|(index, curve)| {
+            Some(SmoothCurve {
+                index,
+                suspect_from: preparation.suspect_from(index),
+                ..SmoothCurve::new(curve)?
+            })
+        });
+        let mut smooth: Vec<SmoothCurve> = smooth.collect();
         require!(!smooth.is_empty(), "no test has a reading under load", "check the stress column");
         if let (None, Some(end)) = (settings.min_strain, preparation.loading_end) {
             notes.push(text![
@@ -182,7 +203,27 @@ impl Prepared {
             ]);
         }
         preparation.end_at(strains.max);
+        smooth.iter_mut().for_each(|curve| {
+            curve.suspect_from = curve.suspect_from.filter(|&onset| onset < strains.max)
+        });
         Ok(Self { data, preparation, smooth, strains })
+    }
+}
+
+/// Only compression has friction.
+pub(crate) fn corrections_of(curves: &[Curve]) -> Corrections {
+    let removed =
+        |is_free: fn(&Curve) -> bool| match curves.iter().filter(|curve| is_free(curve)).count() {
+            0 => Removed::FromNone,
+            count if count == curves.len() => Removed::FromAll,
+            _ => Removed::FromSome,
+        };
+    Corrections {
+        heating: removed(|curve| curve.corrections.heating),
+        friction: removed(|curve| {
+            curve.corrections.friction.is_some()
+                || !matches!(curve.test_type, TestType::Cylinder | TestType::PlaneStrain)
+        }),
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::methods::Method;
+use super::scatter::Scatter;
 use super::tabulate::volume::VolumeReport;
 use super::{FitSettings, FittedModel};
 use crate::common::Text;
@@ -25,6 +26,7 @@ pub struct Summary<'a> {
     pub(crate) notes: &'a [Text],
     pub(crate) preparation: &'a Preparation,
     pub(crate) trained: &'a Option<Statistics>,
+    pub(crate) scatter: Option<Scatter>,
     pub(crate) validation: &'a Option<Validation>,
     pub(crate) next_test: Option<Condition>,
     #[serde(skip)]
@@ -48,6 +50,7 @@ impl<'a> Summary<'a> {
             notes: &record.notes,
             preparation: &record.preparation,
             trained: &record.trained,
+            scatter: record.scatter,
             validation: &record.validation,
             next_test: record.next_test,
             law,

@@ -3,25 +3,30 @@
 use serde::Serialize;
 
 use super::assumptions::Assumptions;
-use super::backbone::fit_backbone;
 use super::backbone::kernel::Kernel;
+use super::backbone::{Backbone, fit_backbone};
+use super::ends_fit::{OddYield, core_strains, fit_ends};
 use super::law::Law;
-use super::law::band::Calibration;
+use super::law::band::{Calibration, UntestedTransus};
 use super::law::continuation::Continuation;
 use super::methods::{CoreLaw, Definition, Method, Training};
 use super::network::Architecture;
 use super::optimise::genetic::GeneticSettings;
+use super::scatter::Scatter;
+use super::sites::{MOST_SITES, groups};
 use crate::common::numeric::distinct;
 use crate::common::progress::OnProgress;
 use crate::common::{Result, Setting, require};
+use crate::data::curves::SmoothCurve;
 use crate::data::curves::resample::training_samples;
-use crate::data::curves::{Condition, SmoothCurve};
 use crate::runtime::model::{Interval, Range};
 use crate::runtime::units::ABSOLUTE_ZERO;
 
 /// Levenberg-Marquardt's cost grows with the cube of this.
 const MAX_WEIGHTS: usize = 5000;
 const MAX_EPOCHS: usize = 100_000;
+const MOST_RESHAPING: f64 = 0.15;
+const QUICK_GENERATIONS: usize = 10;
 
 /// Everything that decides the law, given the curves and their trusted strains.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -38,6 +43,8 @@ pub struct TrainingSettings {
     pub genetic: Option<GeneticSettings>,
     /// For data at one rate or one temperature.
     pub assumptions: Assumptions,
+    /// Makes `hybrid` pass through every test, with its scatter and its own toe and end.
+    pub through_tests: bool,
     /// Lets stress fall as rate rises, for alloys with real strain ageing.
     pub allow_rate_softening: bool,
     /// The beta transus of a titanium alloy, C.
@@ -58,7 +65,24 @@ impl TrainingSettings {
         if method == self.method {
             return self.clone();
         }
-        Self { method, hidden: None, epochs: None, genetic: None, ..self.clone() }
+        Self {
+            method,
+            through_tests: false,
+            hidden: None,
+            epochs: None,
+            genetic: None,
+            ..self.clone()
+        }
+    }
+
+    /// With a short genetic start, as Levenberg-Marquardt does most of the work.
+    pub(super) fn with_quick_start(&self) -> Self {
+        let quick = |full: GeneticSettings| GeneticSettings {
+            generations: full.generations.min(QUICK_GENERATIONS),
+            restarts: 0,
+            ..full
+        };
+        Self { genetic: self.genetic.clone().or(self.method.genetic()).map(quick), ..self.clone() }
     }
 
     /// Refuses a transus or a solidus that these tests contradict.
@@ -91,6 +115,11 @@ impl TrainingSettings {
             "{method} has no genetic algorithm",
             "leave out its options"
         );
+        require!(
+            method == Method::Hybrid || !self.through_tests,
+            [Setting::ThroughTests, " is for hybrid, and not for {method}"],
+            "leave it out"
+        );
         if let Some(hidden) = &self.hidden {
             require!(
                 !hidden.is_empty()
@@ -110,6 +139,10 @@ impl TrainingSettings {
 pub struct Trained {
     /// The law.
     pub law: Law,
+    /// If the law leaves it out.
+    pub scatter: Option<Scatter>,
+    /// The tests whose yield stress the law does not follow.
+    pub odd_yields: Vec<OddYield>,
     /// The least error in each generation of each genetic run.
     pub genetic_history: Vec<Vec<f64>>,
 }
@@ -126,20 +159,30 @@ pub fn train(
     settings.check_phases(tested.temperature)?;
     let assumptions = settings.assumptions;
     assumptions.check(curves)?;
-    let samples = training_samples(curves, strains);
-    let backbone = fit_backbone(&samples, curves.len(), tested, assumptions, settings.transus);
-    let conditions = conditions(curves);
-    let kernel = Kernel::new(&backbone, &conditions);
+    let smooths = settings.method == Method::Hybrid && !settings.through_tests;
+    let fitted = Range { strain: if smooths { core_strains(strains) } else { strains }, ..tested };
+    let samples = training_samples(curves, fitted.strain);
+    // From one side, no rule predicts the other better than the plain law does.
+    let Interval { min: coldest, max: hottest } = tested.temperature;
+    let transus = settings.transus.filter(|&transus| coldest < transus && transus <= hottest);
+    let backbone = Backbone {
+        most_reshaping: smooths.then_some(MOST_RESHAPING),
+        ..fit_backbone(&samples, curves.len(), fitted, assumptions, transus)
+    };
+    let groups = groups(curves, if settings.through_tests { usize::MAX } else { MOST_SITES });
+    let conditions: Vec<_> = groups.iter().map(|group| group.condition).collect();
 
     let Definition { fit, network, .. } = settings.method.definition();
     let mut training = Training {
         curves,
         samples: &samples,
-        conditions: &conditions,
-        tested,
+        groups: &groups,
+        tested: fitted,
         assumptions,
         backbone: &backbone,
-        kernel: &kernel,
+        kernel: Kernel::new(&backbone, &conditions),
+        smooths,
+        scatter: None,
         architecture: settings.architecture().unwrap_or(Architecture(Vec::new())),
         genetic: settings.genetic.clone().or(settings.method.genetic()).unwrap_or_default(),
         epochs: settings.epochs.or(network.as_ref().map(|network| network.epochs)).unwrap_or(0),
@@ -147,15 +190,19 @@ pub fn train(
         progress,
         genetic_history: Vec::new(),
     };
-    let (core, genetic_history) = (fit(&mut training)?, training.genetic_history);
+    let core = fit(&mut training)?;
+    let Training { kernel, scatter, genetic_history, .. } = training;
     let assumed_axes =
         [assumptions.rate_sensitivity.is_some(), assumptions.activation_energy.is_some()];
-    let law = Law {
-        reach: reach(core.law(), tested, assumed_axes),
+    let mut law = Law {
+        ends: None,
+        untested_transus: settings.transus.filter(|_| transus.is_none()).map(UntestedTransus::at),
+        reach: reach(core.law(), fitted, assumed_axes),
         continuation: Continuation {
             allow_rate_softening: settings.allow_rate_softening,
             solidus: settings.solidus,
-            ..Continuation::new(&tested, core.law().has_kinks())
+            late_rise_is_suspect: curves.iter().any(|curve| curve.suspect_from.is_some()),
+            ..Continuation::new(&tested, core.law().has_kinks(), smooths)
         },
         core,
         backbone,
@@ -166,24 +213,22 @@ pub fn train(
         measured_temperatures: distinct(curves.iter().map(|curve| curve.temperature)),
         assumed_axes,
     };
-    Ok(Trained { law, genetic_history })
-}
-
-/// The distinct conditions of the curves, by temperature and then rate.
-fn conditions(curves: &[SmoothCurve]) -> Vec<Condition> {
-    let mut conditions: Vec<_> = curves.iter().map(|curve| curve.condition()).collect();
-    conditions
-        .sort_by(|a, b| a.temperature.total_cmp(&b.temperature).then(a.rate.total_cmp(&b.rate)));
-    conditions.dedup();
-    conditions
+    let odd_yields;
+    (law.ends, odd_yields) = smooths.then(|| fit_ends(&law, curves)).unzip();
+    Ok(Trained { law, odd_yields: odd_yields.unwrap_or_default(), scatter, genetic_history })
 }
 
 /// The conditions that the curves cover between the trusted `strains`.
 pub fn tested_range(curves: &[SmoothCurve], strains: Interval) -> Range {
+    let conditions = || {
+        curves.iter().flat_map(|curve| {
+            [curve.condition(), curve.mean_condition(), curve.condition_at(strains.max)]
+        })
+    };
     Range {
         strain: strains,
-        rate: Interval::around(curves.iter().map(|curve| curve.rate)),
-        temperature: Interval::around(curves.iter().map(|curve| curve.temperature)),
+        rate: Interval::around(conditions().map(|condition| condition.rate)),
+        temperature: Interval::around(conditions().map(|condition| condition.temperature)),
     }
 }
 

@@ -65,8 +65,8 @@ fn law(law: &mut Value) {
     });
     update(law, "/backbone/transus", |transus| add(transus, json!({ "approach": 80.0 })));
     update(law, "/kernel", |kernel| {
-        add(kernel, json!({ "lengths": [2.0, 1.0, 1.0], "jitter": 3e-4 }));
-        add(kernel, json!({ "specimen_variance": 0.03, "specimen_length": 0.1 }));
+        add(kernel, json!({ "lengths": [2.0, 1.0, 1.0], "jitter": 3e-4, "noise": 0.0 }));
+        add(kernel, json!({ "narrow_variance": 0.03, "narrow_lengths": [0.1, 0.1] }));
     });
     update(law, "/calibration", |band| {
         add(band, json!({ "strain_allowance": [0.3, 0.2], "drift": 0.15 }));
@@ -91,6 +91,10 @@ fn record(record: &mut Value) {
     ] {
         update(record, text, |text| *text = json!([text.take()]));
     }
+    update(record, "/settings/training", |training| {
+        add(training, json!({ "through_tests": training["method"] == "hybrid" }));
+    });
+    update(record, "/settings/prepare", |prepare| add(prepare, json!({ "corrected": [] })));
     // These had the fields of one part among their own.
     for score in ["/validation/held_out", "/validation/rivals/*", "/validation/extrapolated"] {
         update(record, score, |score| add(score, json!({ "statistics": score.clone() })));

@@ -12,8 +12,9 @@ use crate::fit::backbone::Backbone;
 use crate::fit::backbone::kernel::Kernel;
 use crate::fit::backbone::sinh::Arrhenius;
 use crate::fit::backbone::transus::Transus;
-use crate::fit::law::band::Calibration;
+use crate::fit::law::band::{Calibration, UntestedTransus};
 use crate::fit::law::continuation::Continuation;
+use crate::fit::law::ends::{Ends, Frame};
 use crate::fit::methods::Core;
 use crate::fit::methods::hensel_spittel::HenselSpittel;
 use crate::fit::methods::hybrid::{Ensemble, Hybrid};
@@ -31,8 +32,10 @@ objects! {
         reach: Range,
         backbone: Backbone,
         continuation: Continuation,
+        ends: Option<Ends>,
         kernel: Kernel,
         calibration: Calibration,
+        untested_transus: Option<UntestedTransus>,
         measured_rates: Vec<f64>,
         measured_temperatures: Vec<f64>,
         assumed_axes: [bool; 2],
@@ -45,6 +48,8 @@ objects! {
         ceiling: f64,
         ceiling_power: f64,
         settled_strain: f64,
+        most_reshaping: Option<f64>,
+        glide_below: Option<f64>,
         transus: Option<Transus>,
         tested: Range,
     }
@@ -73,14 +78,26 @@ objects! {
         molten_share: f64,
         melting_span: f64,
     }
+    Ends {
+        early: Frame,
+        strains: Vec<f64>,
+        hardening: Vec<[f64; 4]>,
+        first_yield: [f64; 4],
+        middle: f64,
+        late: Frame,
+        steady: [f64; 4],
+    }
+    UntestedTransus { temperature: f64, allowance: f64, span: f64 }
+    Frame { strain: f64, centre: [f64; 3] }
     Kernel {
         strain: f64,
         scales: [f64; 3],
         sites: Vec<[f64; 3]>,
         lengths: [f64; 3],
-        specimen_variance: f64,
-        specimen_length: f64,
+        narrow_variance: f64,
+        narrow_lengths: [f64; 2],
         jitter: f64,
+        noise: f64,
     }
     Calibration {
         scale: f64,
@@ -91,7 +108,7 @@ objects! {
         assumption_allowance: [f64; 2],
         drift: f64,
     }
-    Hybrid { ensemble: Ensemble, remainders: Vec<[f64; 9]> }
+    Hybrid { ensemble: Ensemble, remainders: Vec<Vec<f64>> }
     Ensemble {
         architecture: Architecture,
         scaling: Scaling,

@@ -12,6 +12,7 @@ use serde_json::Value;
 use stored::{Stored, field};
 
 use crate::common::{Result, files};
+use crate::fit::model::corrections_of;
 use crate::fit::{FittedModel, Law};
 use crate::runtime::model::{Attachments, Model, ModelError, Refusal};
 
@@ -19,7 +20,11 @@ use crate::runtime::model::{Attachments, Model, ModelError, Refusal};
 const JSON_PARTS: [&str; 3] = ["law", "record", "curves"];
 const READINGS: &str = "readings";
 
-fn assemble(model: Model, version: u32, attachments: &Attachments) -> Result<FittedModel, Refusal> {
+fn assemble(
+    mut model: Model,
+    version: u32,
+    attachments: &Attachments,
+) -> Result<FittedModel, Refusal> {
     let bytes = |name: &str| {
         attachments.get(name).ok_or_else(|| Refusal::Damaged(format!("it has no `{name}`")))
     };
@@ -34,6 +39,9 @@ fn assemble(model: Model, version: u32, attachments: &Attachments) -> Result<Fit
     let law: Law = field(&parts, "law")?;
     law.check().map_err(|fault| Refusal::Damaged(format!("its law has {fault}")))?;
     let curves = curves::decode(field(&parts, "curves")?, bytes(READINGS)?)?;
+    if version == 1 && !curves.is_empty() {
+        model.corrections = corrections_of(&curves);
+    }
     Ok(FittedModel { model, law, record: field(&parts, "record")?, curves })
 }
 

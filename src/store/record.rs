@@ -8,7 +8,8 @@ use crate::common::text::Part;
 use crate::common::{Result, Setting, Text};
 use crate::data::curves::{Condition, Source};
 use crate::data::prepare::{
-    Correction, Elastic, Preparation, PrepareSettings, Remark, Step, TemperatureSource, TestRecord,
+    Correction, Effect, Elastic, Preparation, PrepareSettings, Remark, Step, TemperatureSource,
+    TestRecord,
 };
 use crate::data::screen::{Finding, FindingKind, Matrix, Suspect};
 use crate::data::thermal::Thermal;
@@ -16,8 +17,8 @@ use crate::fit::optimise::genetic::GeneticSettings;
 use crate::fit::tabulate::tolerance::Errors;
 use crate::fit::tabulate::volume::{VolumeReport, VolumeSettings};
 use crate::fit::{
-    Assumptions, FitSettings, Fold, HoldOut, Method, Prediction, RateCorrection, Record, Score,
-    Statistics, TrainingSettings, Validation,
+    Assumptions, FitSettings, Fold, HoldOut, Method, Prediction, RateCorrection, Record, Scatter,
+    Score, Statistics, TrainingSettings, Validation,
 };
 use crate::runtime::model::{Interval, Range, Refusal};
 
@@ -31,6 +32,7 @@ objects! {
         preparation: Preparation,
         curve_count: usize,
         trained: Option<Statistics>,
+        scatter: Option<Scatter>,
         validation: Option<Validation>,
         held_out_curves: Vec<Prediction>,
         next_test: Option<Condition>,
@@ -38,6 +40,7 @@ objects! {
         volume: VolumeReport,
         genetic_history: Vec<Vec<f64>>,
     }
+    Scatter { percent: f64, repeats: usize }
     Source { file: String, sha256: String }
     FitSettings {
         training: TrainingSettings,
@@ -55,6 +58,7 @@ objects! {
         epochs: Option<usize>,
         genetic: Option<GeneticSettings>,
         assumptions: Assumptions,
+        through_tests: bool,
         allow_rate_softening: bool,
         transus: Option<f64>,
         solidus: Option<f64>,
@@ -74,6 +78,7 @@ objects! {
     PrepareSettings {
         as_is: bool,
         skip: Vec<Step>,
+        corrected: Vec<Effect>,
         compliance: Option<f64>,
         modulus: Option<f64>,
         yield_offset: Option<f64>,
@@ -156,6 +161,7 @@ objects! {
 }
 
 names! {
+    Effect { Heating = "heating", Friction = "friction" }
     Method {
         Hybrid = "hybrid",
         GaBpnn = "ga-bpnn",
@@ -186,6 +192,7 @@ names! {
         TemperatureOffNominal = "temperature-off-nominal",
         RateOffNominal = "rate-off-nominal",
         BadThermocouple = "bad-thermocouple",
+        OddYield = "odd-yield",
     }
     TemperatureSource { Thermocouple = "thermocouple", HeatCapacity = "heat-capacity" }
 }

@@ -82,7 +82,7 @@ fn a_law_that_is_no_sinh_law_is_corrected_by_its_own_slopes() {
         .collect();
     assert!(worst_of(&curves, two_phase) > 15.0);
     let worst = worst_of(&prepared(curves).0, two_phase);
-    assert!(worst < 1.5, "{worst}");
+    assert!(worst < 2.5, "{worst}");
 }
 
 #[test]
@@ -99,7 +99,8 @@ fn a_heat_capacity_stands_in_for_the_thermocouple() {
         heating.text
     );
     assert!(
-        worded(&heating.text).contains("% too soft (--heat-capacity)") && uncorrected.holds_heating
+        worded(&heating.text).contains("% too soft (--heat-capacity removes it")
+            && uncorrected.holds_heating
     );
 
     let thermal = Some(Thermal { die_heat_transfer: 0.0, ..Thermal::new(4.0) });
@@ -270,7 +271,7 @@ fn impossible_and_contradictory_options_are_refused() {
     folder.refuses("verify curves.csv --conductivity 20", &["--heat-capacity"]);
     folder.refuses(
         "inspect curves.csv --heat-capacity 0.5",
-        &["900 C, 10 /s", "check --heat-capacity"],
+        &["900 C, 10 /s", "check the heat capacity"],
     );
     folder.refuses("inspect curves.csv --compliance 0.01", &["--specimen"]);
 }

@@ -144,7 +144,7 @@ fn several_deform_routines_link_into_one_engine() {
 fn options_that_would_be_ignored_are_refused() {
     let folder = Folder::with_model();
     for (options, phrase) in [
-        ("vumat --standalone", "only uflow, vuhard and uhard"),
+        ("vumat --standalone", "it is for --format uflow, vuhard, uhard"),
         ("csv --standalone", "it is for --format uflow"),
         ("vuhard --tolerance 0.5", "add --standalone"),
         ("uflow --units english", "--stress-unit"),

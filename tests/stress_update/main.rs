@@ -39,6 +39,7 @@ fn model_of(law: impl Fn(f64, f64, f64) -> f64) -> Model {
     let [strain, rate, temperature] =
         [(0.05, 0.8), (0.01, 10.0), (900.0, 1200.0)].map(|(min, max)| Interval { min, max });
     Model {
+        corrections: Default::default(),
         material: Default::default(),
         tested: Range { strain, rate, temperature },
         volume: Volume::new(axes, &stresses).unwrap(),

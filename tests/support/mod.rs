@@ -1,6 +1,7 @@
 //! What the integration tests share: a law known in closed form, and ways to run the product.
 #![allow(dead_code, reason = "each test file uses its own part")]
 
+pub mod alloys;
 pub mod forgery;
 pub mod native;
 pub mod numbers;

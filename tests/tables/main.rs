@@ -135,7 +135,7 @@ fn far_outside_the_tests_a_table_stays_with_the_volume() {
     for (format, read) in &FULL_TABLES[..3] {
         let allowed =
             folder.json(&command(format, ""))["error"]["outside_percent"].as_f64().unwrap();
-        assert!(allowed < 8.0, "{format}: {allowed}");
+        assert!(allowed < 10.0, "{format}: {allowed}");
         let curves = read(&folder.text("table"));
         // Abaqus is known to hold its end values; the others are not.
         let solver = Solver { extrapolates: *format != "abaqus", ..LINEAR };

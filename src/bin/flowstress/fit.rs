@@ -125,6 +125,9 @@ pub struct FittingOptions {
     /// Let stress fall as rate rises, for alloys with real strain ageing
     #[arg(long, help_heading = "Data")]
     allow_rate_softening: bool,
+    /// Make hybrid pass through every test, with its scatter and its own toe and end
+    #[arg(long, help_heading = "Data")]
+    through_tests: bool,
     /// Hidden layer sizes [default: 6 for hybrid; 15,15 for ga-bpnn; 12 for bpnn]
     #[arg(long, value_name = "N,N", value_delimiter = ',', help_heading = "Network")]
     hidden: Option<Vec<usize>>,
@@ -143,6 +146,7 @@ impl FittingOptions {
             hidden: self.hidden.clone(),
             epochs: self.epochs,
             genetic: self.genetic.settings(method),
+            through_tests: self.through_tests,
             allow_rate_softening: self.allow_rate_softening,
             transus: self.transus,
             solidus: self.solidus,

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use flowstress::Result;
-use flowstress::prepare::{PrepareSettings, Step, Thermal};
+use flowstress::prepare::{Effect, PrepareSettings, Step, Thermal};
 
 const HEADING: &str = "Preparing and correcting";
 
@@ -14,6 +14,9 @@ pub struct PrepareOptions {
     /// Leave out these steps
     #[arg(long, value_name = "STEP,STEP", value_delimiter = ',', ignore_case = true, value_parser = crate::options::choice::<Step>(), help_heading = HEADING)]
     skip: Vec<Step>,
+    /// The data were corrected for these already
+    #[arg(long, value_name = "EFFECT,EFFECT", value_delimiter = ',', ignore_case = true, value_parser = crate::options::choice::<Effect>(), help_heading = HEADING)]
+    corrected: Vec<Effect>,
     /// The machine's spring, in mm/kN [default: part of each test's loading slope]
     #[arg(long, value_name = "MM_PER_KN", help_heading = HEADING)]
     compliance: Option<f64>,
@@ -53,6 +56,7 @@ impl PrepareOptions {
         let settings = PrepareSettings {
             as_is,
             skip: self.skip.clone(),
+            corrected: self.corrected.clone(),
             compliance,
             modulus,
             yield_offset,

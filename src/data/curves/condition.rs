@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Curve, SmoothCurve};
+use super::Curve;
 
 /// The nominal conditions of one or more tests.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -20,13 +20,6 @@ impl std::fmt::Display for Condition {
 }
 
 impl Curve {
-    /// Its nominal temperature and rate.
-    pub fn condition(&self) -> Condition {
-        Condition { temperature: self.temperature, rate: self.rate }
-    }
-}
-
-impl SmoothCurve {
     /// Its nominal temperature and rate.
     pub fn condition(&self) -> Condition {
         Condition { temperature: self.temperature, rate: self.rate }

@@ -1,7 +1,7 @@
 //! Turns a curve of any density into a fixed number of training samples.
 
-use super::Curve;
 use super::series::SmoothSeries;
+use super::{Condition, Curve};
 use crate::common::numeric::{distinct, graded_strains, interval_of, mean};
 use crate::runtime::model::Interval;
 
@@ -32,6 +32,12 @@ pub struct SmoothCurve {
     /// 1/s.
     pub rate: f64,
     pub(crate) series: SmoothSeries,
+    /// The temperature and ln rate that it had, if they were not those of its label.
+    pub(crate) path: Option<[SmoothSeries; 2]>,
+    /// Its place among the tests that were read.
+    pub(crate) index: usize,
+    /// Where a rise that is put down to friction begins.
+    pub(crate) suspect_from: Option<f64>,
 }
 
 impl SmoothCurve {
@@ -39,7 +45,32 @@ impl SmoothCurve {
     pub fn new(curve: &Curve) -> Option<Self> {
         let loaded = curve.loading().iter().filter(|point| point.stress > 0.0);
         let series = SmoothSeries::new(loaded.map(|point| (point.strain, point.stress)))?;
-        Some(Self { temperature: curve.temperature, rate: curve.rate, series })
+        Some(Self {
+            temperature: curve.temperature,
+            rate: curve.rate,
+            series,
+            path: None,
+            index: 0,
+            suspect_from: None,
+        })
+    }
+
+    /// Its nominal temperature and rate.
+    pub fn condition(&self) -> Condition {
+        Condition { temperature: self.temperature, rate: self.rate }
+    }
+
+    /// Those that it really had at a strain.
+    pub(crate) fn condition_at(&self, strain: f64) -> Condition {
+        self.path.as_ref().map_or(self.condition(), |[temperature, ln_rate]| Condition {
+            temperature: temperature.value(strain, 0.0),
+            rate: ln_rate.value(strain, 0.0).exp(),
+        })
+    }
+
+    /// Those half way along it.
+    pub(crate) fn mean_condition(&self) -> Condition {
+        self.condition_at(self.span().min.midpoint(self.span().max))
     }
 
     /// From its first reading to its last.
@@ -106,13 +137,11 @@ pub fn training_samples(curves: &[SmoothCurve], trusted: Interval) -> Vec<Sample
     for curve in curves {
         let Some(span) = curve.span_within(trusted) else { continue };
         let strains = curve.strains_by_bend(span, count);
-        let SmoothCurve { temperature, rate, .. } = *curve;
+
         let points = strains.iter().zip(curve.stresses(&strains));
-        samples.extend(points.map(|(&strain, stress)| Sample {
-            strain,
-            rate,
-            temperature,
-            stress,
+        samples.extend(points.map(|(&strain, stress)| {
+            let Condition { temperature, rate } = curve.condition_at(strain);
+            Sample { strain, rate, temperature, stress }
         }));
     }
     samples

@@ -21,7 +21,7 @@ pub use friction::friction_hill;
 use history::History;
 use rayon::prelude::*;
 pub use record::{Correction, Elastic, Preparation, Remark, TemperatureSource, TestRecord};
-pub use settings::{PrepareSettings, Step};
+pub use settings::{Effect, PrepareSettings, Step};
 
 use crate::common::{Result, Setting, text};
 use crate::data::curves::{Curve, Dataset, Point, Stage};
@@ -51,6 +51,13 @@ pub fn prepare_with(
     settings.check()?;
     let curves = &mut data.curves[..];
     curves.iter().try_for_each(Curve::check)?;
+    for Curve { corrections, .. } in &mut *curves {
+        corrections.heating |= settings.corrected.contains(&Effect::Heating);
+        if settings.corrected.contains(&Effect::Friction) {
+            // By what factor is not known.
+            corrections.friction.get_or_insert(0.0);
+        }
+    }
     let raw: Vec<Vec<Point>> = curves.par_iter().map(|curve| thinned(&curve.points)).collect();
     let mut tests = vec![TestRecord::default(); curves.len()];
     let runs_on = |step: Step, curve: &Curve| settings.runs(step) && curve.stage != Stage::Finished;

@@ -109,9 +109,13 @@ impl Preparation {
             .retain(|finding| !finding.is_suspect_rise() || finding.strain < Some(last_strain));
     }
 
-    /// Whether a curve ends in a rise that is no hardening, and must not be continued past the data.
-    pub(crate) fn has_suspect_rise(&self) -> bool {
-        self.findings.iter().any(Finding::is_suspect_rise)
+    /// Where a curve begins a rise that is no hardening, and must not be continued past the data.
+    pub(crate) fn suspect_from(&self, curve: usize) -> Option<f64> {
+        let is_own = |finding: &&Finding| {
+            finding.is_suspect_rise()
+                && finding.curve.as_ref().is_some_and(|own| own.index == curve)
+        };
+        self.findings.iter().filter(is_own).filter_map(|finding| finding.strain).reduce(f64::min)
     }
 
     /// The same without any file name or measured stress.

@@ -196,10 +196,14 @@ pub fn applied(
         Step::Friction,
         |(curve, done)| curve.corrections.friction.is_some() && done.friction.is_none(),
         |tests, count| {
-            let factors = range(tests.iter().filter_map(|test| test.0.corrections.friction), 3);
+            let known = tests
+                .iter()
+                .filter_map(|test| test.0.corrections.friction)
+                .filter(|&factor| factor > 0.0);
+            let factors = known.clone().next().map(|_| format!(" (factor {})", range(known, 3)));
             format!(
-                "friction (factor {factors}) had been removed from {count}, and is not removed \
-                 again"
+                "friction{} had been removed from {count}, and is not removed again",
+                factors.unwrap_or_default()
             )
         },
     );
@@ -271,7 +275,7 @@ fn heating_estimate(
         format!(" and ends about {:.0} % too soft", -100.0 * (-slope * rise).exp_m1())
     });
     text![
-        "heating, in {count}: unless it was removed before, the test at ",
+        "heating, in {count}: the test at ",
         warmest.label(),
         " warms by about {rise:.0} degrees",
         effect.unwrap_or_default(),
@@ -310,7 +314,12 @@ pub fn not_applied(
     let remedy = match (settings.runs(Step::Heating), lacks_sensitivity) {
         (false, _) => text!("skipped as asked"),
         (true, true) => too_few.clone(),
-        (true, false) => Setting::HeatCapacity.into(),
+        (true, false) => text![
+            Setting::HeatCapacity,
+            " removes it; ",
+            Setting::Corrected.with("heating"),
+            " says that it was"
+        ],
     };
     remarks.add(
         Step::Heating,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::common::choice::choices;
+use crate::common::choice::{Choice, choices};
 use crate::common::{Result, Setting, require};
 use crate::data::thermal::Thermal;
 
@@ -29,6 +29,16 @@ choices! {
     }
 }
 
+choices! {
+    /// What a test adds to the metal's own flow stress.
+    pub enum Effect {
+        /// The curves are isothermal
+        Heating = "heating",
+        /// The curves are free of friction
+        Friction = "friction",
+    }
+}
+
 /// How tests become flow curves.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct PrepareSettings {
@@ -36,6 +46,8 @@ pub struct PrepareSettings {
     pub as_is: bool,
     /// Steps to leave out.
     pub skip: Vec<Step>,
+    /// What was removed from the data before.
+    pub corrected: Vec<Effect>,
     /// The machine's spring, mm/kN. By default it is part of the loading line's slope.
     pub compliance: Option<f64>,
     /// The slope of the loading line, GPa. By default each test's own.
@@ -60,6 +72,22 @@ impl PrepareSettings {
     /// Refuses impossible values, and values for a step that will not run.
     pub fn check(&self) -> Result<()> {
         self.thermal.as_ref().map_or(Ok(()), Thermal::check)?;
+        let removals = [
+            (Effect::Heating, Setting::HeatCapacity, self.thermal.is_some()),
+            (Effect::Friction, Setting::Friction, self.friction.is_some()),
+        ];
+        for (effect, setting, is_given) in removals {
+            require!(
+                !is_given || !self.corrected.contains(&effect),
+                [
+                    setting,
+                    " would remove again what ",
+                    Setting::Corrected.with(effect.name()),
+                    " says was removed"
+                ],
+                "leave one of them out"
+            );
+        }
         let values = [
             (Setting::Compliance, self.compliance, Step::Elastic, 0.0..=1.0, " mm/kN"),
             (Setting::Modulus, self.modulus, Step::Elastic, 0.1..=1000.0, " GPa"),

@@ -32,6 +32,8 @@ pub enum FindingKind {
     RateOffNominal,
     /// The thermocouple did not keep up with the hit, or came off.
     BadThermocouple,
+    /// A test begins far softer or harder than the others.
+    OddYield,
 }
 
 impl FindingKind {
@@ -47,6 +49,7 @@ impl FindingKind {
             Self::Short => "Short test",
             Self::TemperatureOffNominal | Self::RateOffNominal => "Off nominal",
             Self::BadThermocouple => "Thermocouple",
+            Self::OddYield => "Yield",
         }
     }
 }

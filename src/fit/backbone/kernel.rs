@@ -1,8 +1,8 @@
 //! How alike two conditions are expected to be in their departure from the backbone.
 //!
-//! The covariance has a smooth part, which the alloy owns, and a narrow part, which one specimen
-//! owns. So the unit of noise is the curve: its offset is reproduced at its own conditions, and
-//! fades before the next test.
+//! The covariance has a smooth part and a narrow part. In a law through the tests, the narrow part is
+//! one specimen's: its offset is reproduced at its own conditions, and fades before the next test. In
+//! a law without scatter it is a knee, which the tests at one temperature share.
 
 use faer::linalg::solvers::Llt;
 use faer::{Mat, Side};
@@ -34,12 +34,14 @@ pub struct Kernel {
     /// The smooth part's lengths, in tested ranges of ln rate, ln T and the backbone's ln stress.
     /// The last makes conditions of like Zener-Hollomon parameter alike.
     pub lengths: [f64; 3],
-    /// The specimen's variance, as a share of the smooth part's.
-    pub specimen_variance: f64,
-    /// Its length, in tested ranges.
-    pub specimen_length: f64,
+    /// The narrow part's variance, as a share of the smooth part's.
+    pub narrow_variance: f64,
+    /// Its lengths, in tested ranges of ln rate and ln T.
+    pub narrow_lengths: [f64; 2],
     /// Lets two tests at nearly the same conditions disagree without a cliff between them.
     pub jitter: f64,
+    /// The variance of a specimen that the law does not follow, as a share of the smooth part's.
+    pub noise: f64,
 }
 
 impl Default for Kernel {
@@ -49,9 +51,10 @@ impl Default for Kernel {
             scales: [1.0; 3],
             sites: Vec::new(),
             lengths: [2.0, 1.0, 1.0],
-            specimen_variance: 0.03,
-            specimen_length: 0.1,
+            narrow_variance: 0.03,
+            narrow_lengths: [0.1; 2],
             jitter: 3e-4,
+            noise: 0.0,
         }
     }
 }
@@ -74,7 +77,7 @@ fn fill_covariances<S: Simd>(
     matrix: &mut Mat<f64>,
 ) {
     let weights = kernel.lengths.map(|length| length.powi(-2));
-    let narrow_weight = kernel.specimen_length.powi(-2);
+    let narrow_weights = kernel.narrow_lengths.map(|length| length.powi(-2));
     for (block, rows) in rows.chunks(8).enumerate() {
         let lanes = [0, 1, 2].map(|axis| std::array::from_fn(|lane| rows[lane % rows.len()][axis]));
         let [rates, temperatures, stresses]: [[f64; 8]; 3] = lanes;
@@ -85,8 +88,8 @@ fn fill_covariances<S: Simd>(
             let (rate, temperature, stress) =
                 (rate * rate, temperature * temperature, stress * stress);
             let smooth = rate * weights[0] + temperature * weights[1] + stress * weights[2];
-            let narrow = (rate + temperature) * narrow_weight;
-            let covariances = matern(smooth) + matern(narrow) * kernel.specimen_variance;
+            let narrow = rate * narrow_weights[0] + temperature * narrow_weights[1];
+            let covariances = matern(smooth) + matern(narrow) * kernel.narrow_variance;
             matrix.col_as_slice_mut(column)[8 * block..][..rows.len()]
                 .copy_from_slice(&covariances.as_slice()[..rows.len()]);
         }
@@ -115,16 +118,25 @@ impl Kernel {
     }
 
     pub fn check(&self) -> Soundness {
-        let sizes = self.lengths.into_iter().chain([self.specimen_length, self.jitter]);
+        let sizes = self.lengths.into_iter().chain(self.narrow_lengths).chain([self.jitter]);
         sound(
-            sizes.into_iter().all(is_moderate) && (0.0..=1e6).contains(&self.specimen_variance),
+            sizes.into_iter().all(is_moderate)
+                && [self.narrow_variance, self.noise]
+                    .iter()
+                    .all(|share| (0.0..=1e6).contains(share)),
             "a kernel of impossible lengths or variances",
         )
     }
 
     /// Of a site with itself.
     pub fn variance(&self) -> f64 {
-        1.0 + self.specimen_variance
+        1.0 + self.narrow_variance
+    }
+
+    /// What is left to a new specimen where a test was made. A law through that test holds the
+    /// old specimen's scatter too.
+    pub fn specimen_variance(&self) -> f64 {
+        if self.noise > 0.0 { self.noise } else { 2.0 * self.narrow_variance }
     }
 
     /// With a row for each of the first sites and a column for each of the second.
@@ -154,7 +166,7 @@ impl Kernel {
     /// The Cholesky factor of the tested conditions' own covariance.
     pub fn factor(&self) -> Option<Llt<f64>> {
         let mut matrix = self.covariances(&self.sites);
-        (0..self.sites.len()).for_each(|i| matrix[(i, i)] += self.jitter);
+        (0..self.sites.len()).for_each(|i| matrix[(i, i)] += self.jitter + self.noise);
         matrix.llt(Side::Lower).ok()
     }
 }

@@ -111,6 +111,35 @@ impl Calibration {
     }
 }
 
+/// What the law may miss across a transus that no test has crossed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct UntestedTransus {
+    /// C.
+    pub temperature: f64,
+    /// In ln stress, far across it.
+    pub allowance: f64,
+    /// The doubt begins this many degrees before it, and grows over as many.
+    pub span: f64,
+}
+
+impl UntestedTransus {
+    pub fn at(temperature: f64) -> Self {
+        Self { temperature, allowance: 0.8, span: 50.0 }
+    }
+
+    /// 1 if the other side is hotter than the tests, and otherwise -1.
+    fn side(&self, tested: Interval) -> f64 {
+        if self.temperature > tested.max { 1.0 } else { -1.0 }
+    }
+
+    fn half_width(&self, tested: Interval, temperature: f64) -> f64 {
+        let side = self.side(tested);
+        let past_onset = side * (temperature - self.temperature) + self.span;
+        let past_tests = side * (temperature - tested.clamp(temperature));
+        -self.allowance * (-past_onset.min(past_tests).max(0.0) / self.span).exp_m1()
+    }
+}
+
 /// The 90 % band of a law.
 pub struct Band<'a> {
     law: &'a Law,
@@ -153,8 +182,8 @@ impl<'a> Band<'a> {
             let beyond = |axis: usize| {
                 (self.law.calibration.drift * (site[axis] - tested[axis].clamp(site[axis]))).powi(2)
             };
-            // Even at a tested condition, the specimen that was tested and a new one both scatter.
-            (unexplained + 2.0 * self.law.kernel.specimen_variance + beyond(0) + beyond(1)).sqrt()
+
+            (unexplained + self.law.kernel.specimen_variance() + beyond(0) + beyond(1)).sqrt()
         };
         sites.iter().zip(self.explained(&sites).col_iter()).map(deviation).collect()
     }
@@ -204,14 +233,26 @@ impl<'a> Band<'a> {
             calibration.strain_allowance[1] * late,
             assumed(0),
             assumed(1),
+            self.law
+                .untested_transus
+                .map_or(0.0, |transus| transus.half_width(tested.temperature, temperature)),
         ];
         // Past a factor of e^20 the band says nothing more.
         parts.iter().map(|part| part * part).sum::<f64>().sqrt().min(20.0).exp()
     }
 
     /// The test within the tested range that would most reduce the variance over that whole range;
-    /// `None` at a single condition.
+    /// `None` at a single condition. One across an untested transus comes first.
     pub fn next_test(&self) -> Option<Condition> {
+        if let Some(transus) = self.law.untested_transus {
+            let across =
+                transus.temperature + transus.side(self.law.tested.temperature) * transus.span;
+            let rates = &self.law.measured_rates;
+            return Some(Condition {
+                temperature: 5.0 * (across / 5.0).round(),
+                rate: rates[rates.len() / 2],
+            });
+        }
         let refined = |measured: &[f64], middle: fn(f64, f64) -> f64| {
             let all = distinct(
                 measured
@@ -237,7 +278,7 @@ impl<'a> Band<'a> {
         let remaining = |a: usize, b: usize| unexplained[(a, b)];
         let gain = |new: usize| {
             (0..sites.len()).map(|other| remaining(new, other).powi(2)).sum::<f64>()
-                / (remaining(new, new) + self.law.kernel.specimen_variance)
+                / (remaining(new, new) + self.law.kernel.specimen_variance())
         };
         let best = (0..sites.len()).map(|new| (gain(new), new)).max_by(|a, b| a.0.total_cmp(&b.0));
         best.filter(|_| sites.len() > 1).map(|(_, new)| candidates[new])

@@ -1,6 +1,7 @@
 //! The check of a whole law that comes from a file.
 
 use super::Law;
+use super::ends::Ends;
 use crate::fit::soundness::{Soundness, ascends_over, check_range, sound};
 use crate::runtime::model::Interval;
 
@@ -13,12 +14,9 @@ impl Law {
                 && ascends_over(&self.measured_temperatures, self.tested.temperature),
             "test conditions that do not match its tested range",
         )?;
-        let (rates, temperatures) = (self.measured_rates.len(), self.measured_temperatures.len());
         let tests = self.kernel.sites.len();
-        sound(
-            (rates.max(temperatures)..=rates.saturating_mul(temperatures)).contains(&tests),
-            "a kernel that does not match its test conditions",
-        )?;
+        sound(tests > 0, "a kernel without tests")?;
+        self.ends.as_ref().map_or(Ok(()), Ends::check)?;
         self.continuation.check(&self.tested)?;
         self.calibration.check()?;
         check_range(&self.reach)?;
@@ -26,7 +24,7 @@ impl Law {
             reach.min <= tested.min && tested.max <= reach.max
         };
         sound(
-            self.reach.intervals().into_iter().zip(self.tested.intervals()).all(covers),
+            self.reach.intervals().into_iter().zip(self.tested.intervals()).skip(1).all(covers),
             "a reach short of its tests",
         )?;
         self.backbone.check()?;

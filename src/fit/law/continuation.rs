@@ -5,10 +5,13 @@
 
 use std::sync::OnceLock;
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView1};
 
 use super::Law;
+use super::ends::Anchor;
 use crate::common::numeric::{CubicPlace, distinct, geometric, make_rising, monotone_slopes};
+use crate::data::thermal::inverse_rt;
+use crate::fit::backbone::sinh::series;
 use crate::fit::soundness::{Soundness, is_moderate, sound};
 use crate::runtime::model::{Interval, Range};
 
@@ -46,14 +49,19 @@ pub struct Continuation {
 }
 
 impl Continuation {
-    pub fn new(tested: &Range, has_kinks: bool) -> Self {
+    /// A late slope that all tests agree on, `is_pooled`, is trusted further than one curve's own.
+    pub fn new(tested: &Range, has_kinks: bool, is_pooled: bool) -> Self {
         Self {
             // A little under a half, which then holds through rounding and interpolation.
             max_early_drop: 0.48,
             early_secant: 1.25,
-            late_secant: 0.15,
-            fading_strain: (tested.strain.max / 2.0).min(0.3),
-            max_late_change: 0.3,
+            late_secant: if is_pooled { 0.2 } else { 0.15 },
+            fading_strain: if is_pooled {
+                tested.strain.max.min(0.45)
+            } else {
+                (tested.strain.max / 2.0).min(0.3)
+            },
+            max_late_change: if is_pooled { 0.4 } else { 0.3 },
             late_rise_is_suspect: false,
             allow_rate_softening: false,
             least_rate_sensitivity: 1e-3,
@@ -64,6 +72,17 @@ impl Continuation {
             molten_share: 0.01,
             melting_span: 50.0,
         }
+    }
+
+    /// The share of the stress that is lost back to yield, from d ln stress / d strain at the `start`
+    /// strain. None is, if the curve already softens.
+    pub fn early_drop(&self, slope: f64, start: f64) -> f64 {
+        (slope * start).clamp(0.0, self.max_early_drop)
+    }
+
+    /// All that ln stress changes by as this last slope fades.
+    pub fn late_change(&self, slope: f64) -> f64 {
+        self.max_late_change * (slope * self.fading_strain / self.max_late_change).tanh()
     }
 
     pub(super) fn check(&self, tested: &Range) -> Soundness {
@@ -95,14 +114,28 @@ pub(super) const TEMPERATURES: Interval = Interval { min: -250.0, max: 5000.0 };
 pub(super) const RATES: Interval = Interval { min: 0.0, max: 1e12 };
 const STRESSES: Interval = Interval { min: 1e-9, max: 1e6 };
 
+const MOST_MEASURED_KNOTS: usize = 16;
+
 /// How the value at a wanted strain comes from the core's values.
 enum StrainRule {
     /// The core's own column.
     Within(usize),
+    /// Between the start strain and the core's first.
+    Hardening(Anchor),
     /// The share of the way from the start strain back to zero.
     Early(f64),
     /// The share of the late change that has happened.
     Late(f64),
+}
+
+/// How the curve at one rate and temperature goes on before and after the core.
+struct CurveEnds {
+    /// ln stress at the start strain, and the share of that stress which is lost back to yield.
+    ln_start: f64,
+    early_drop: f64,
+    early_coordinates: [f64; 4],
+    /// Of ln stress, from the last trusted strain to the steady state.
+    late_change: f64,
 }
 
 /// How the value at a wanted rate comes from the values at the knots.
@@ -118,7 +151,7 @@ struct RateRule {
 pub(super) struct Continued<'a> {
     law: &'a Law,
     strains: &'a [f64],
-    /// Where the core is asked: the two ends of each secant, then the wanted strains within range.
+    /// Where the core is asked: twice for each end of the curve, then at the wanted strains in range.
     core_strains: Vec<f64>,
     strain_rules: Vec<StrainRule>,
     knots: Vec<f64>,
@@ -128,23 +161,30 @@ pub(super) struct Continued<'a> {
     backbone_rates: Vec<f64>,
     /// Core minus backbone at the coldest and the hottest temperature of its reach.
     edge_residuals: [OnceLock<Array2<f64>>; 2],
+    /// The core at the coldest and the hottest test.
+    tested_edges: [OnceLock<Array2<f64>>; 2],
     enforce_rise: bool,
 }
 
 impl<'a> Continued<'a> {
     pub(super) fn new(law: &'a Law, strains: &'a [f64], rates: &[f64], enforce_rise: bool) -> Self {
         let (reach, rules) = (law.reach, &law.continuation);
-        let Interval { min: start, max: last } = reach.strain;
+        let (start, Interval { min: first, max: last }) = (law.tested.strain.min, reach.strain);
 
-        let mut core_strains = vec![
-            start,
-            (rules.early_secant * start).min(last),
-            last - rules.late_secant * (last - start),
-            last,
-        ];
+        let mut core_strains = match &law.ends {
+            Some(ends) => vec![ends.early.strain, ends.middle, ends.late.strain, last],
+            None => vec![
+                first,
+                (rules.early_secant * first).min(last),
+                last - rules.late_secant * (last - first),
+                last,
+            ],
+        };
         let strain_rule = |&strain: &f64| {
             if strain < start {
                 StrainRule::Early(1.0 - strain.max(0.0) / start)
+            } else if let Some(ends) = law.ends.as_ref().filter(|_| strain < first) {
+                StrainRule::Hardening(ends.hardening_at(strain))
             } else if strain > last {
                 StrainRule::Late(-((last - strain) / rules.fading_strain).exp_m1())
             } else {
@@ -183,6 +223,7 @@ impl<'a> Continued<'a> {
             rate_rules,
             backbone_rates,
             edge_residuals: Default::default(),
+            tested_edges: Default::default(),
             enforce_rise,
         }
     }
@@ -199,12 +240,26 @@ impl<'a> Continued<'a> {
 
         let mut plane = Array2::zeros((self.rate_rules.len(), self.strains.len()));
         let mut line = Vec::with_capacity(self.knots.len());
+        let ends = self.ends(&core, temperature);
         for (column, strain_rule) in self.strain_rules.iter().enumerate() {
             // With the least slope taken out, what remains need only never fall.
             line.clear();
-            line.extend(core.rows().into_iter().zip(&self.ln_knots).map(|(row, ln_knot)| {
-                self.along_strain(|column| row[column], strain_rule) - least_slope * ln_knot
-            }));
+            line.extend(ends.iter().zip(&self.ln_knots).enumerate().map(
+                |(knot, (ends, ln_knot))| {
+                    let ln_stress = match *strain_rule {
+                        StrainRule::Within(column) => core[[knot, column]],
+                        StrainRule::Hardening(anchor) => {
+                            core[[knot, 0]] + series(&anchor, &ends.early_coordinates)
+                        }
+                        // A straight line back to the yield stress.
+                        StrainRule::Early(share) => {
+                            ends.ln_start + (-ends.early_drop * share).ln_1p()
+                        }
+                        StrainRule::Late(share) => core[[knot, 3]] + share * ends.late_change,
+                    };
+                    ln_stress - least_slope * ln_knot
+                },
+            ));
             if enforced {
                 make_rising(&mut line, &self.knot_weights);
             }
@@ -238,25 +293,53 @@ impl<'a> Continued<'a> {
         backbone_at(temperature) + residual.get_or_init(|| core_at(edge) - backbone_at(edge))
     }
 
-    /// `core` gives ln stress at each of `core_strains`.
-    fn along_strain(&self, core: impl Fn(usize) -> f64, rule: &StrainRule) -> f64 {
-        let rules = &self.law.continuation;
-        let secant = |first: usize| {
-            (core(first + 1) - core(first))
-                / (self.core_strains[first + 1] - self.core_strains[first])
+    /// For each knot. `core` is ln stress with the shape `[knots][core strains]`.
+    fn ends(&self, core: &Array2<f64>, temperature: f64) -> Vec<CurveEnds> {
+        let Some(ends) = &self.law.ends else {
+            return core.rows().into_iter().map(|curve| self.own_ends(curve)).collect();
         };
-        match *rule {
-            StrainRule::Within(column) => core(column),
-            // A straight line back to the yield stress; flat if the curve already softens.
-            StrainRule::Early(share) => {
-                let drop = (secant(0) * self.core_strains[0]).clamp(0.0, rules.max_early_drop);
-                core(0) + (-drop * share).ln_1p()
+        // Beyond the tests, a curve begins and ends in the same ratios as the nearest tested one.
+        let (tested, most_drop) = (self.law.tested, self.law.continuation.max_early_drop);
+        let edge = tested.temperature.clamp(temperature);
+        let near = match temperature == edge {
+            true => core,
+            false => self.tested_edges[usize::from(temperature > edge)]
+                .get_or_init(|| self.at_knots(edge)),
+        };
+        let of_knot = |(knot, &rate): (usize, &f64)| {
+            let nearest = self
+                .knots
+                .partition_point(|&other| other < tested.rate.clamp(rate))
+                .min(self.knots.len() - 1);
+            let place =
+                |column: usize| [near[[nearest, column]], self.ln_knots[nearest], inverse_rt(edge)];
+            let (early, late) = (ends.early.coordinates(place(0)), ends.late.coordinates(place(2)));
+            let start = series(&ends.hardening[0], &early);
+            let [middle, reference, last] = [1, 2, 3].map(|column| near[[nearest, column]]);
+            CurveEnds {
+                ln_start: core[[knot, 0]] + start,
+                early_drop: (-(series(&ends.first_yield, &early) - start).exp_m1())
+                    .clamp(0.0, most_drop),
+                early_coordinates: early,
+                late_change: (reference + series(&ends.steady, &late) - last)
+                    .min((last - middle).max(0.0)),
             }
-            StrainRule::Late(share) => {
-                let change = rules.max_late_change
-                    * (secant(2) * rules.fading_strain / rules.max_late_change).tanh();
-                core(3) + share * if rules.late_rise_is_suspect { change.min(0.0) } else { change }
-            }
+        };
+        self.knots.iter().enumerate().map(of_knot).collect()
+    }
+
+    /// Along one curve's own first and last slope.
+    fn own_ends(&self, curve: ArrayView1<f64>) -> CurveEnds {
+        let (rules, strains) = (&self.law.continuation, &self.core_strains);
+        let secant = |first: usize| {
+            (curve[first + 1] - curve[first]) / (strains[first + 1] - strains[first])
+        };
+        let change = rules.late_change(secant(2));
+        CurveEnds {
+            ln_start: curve[0],
+            early_drop: rules.early_drop(secant(0), strains[0]),
+            early_coordinates: [0.0; 4],
+            late_change: if rules.late_rise_is_suspect { change.min(0.0) } else { change },
         }
     }
 }
@@ -274,7 +357,14 @@ fn melting(law: &Law, temperature: f64) -> f64 {
 /// The measured rates, and enough others between them for a cubic to follow any core.
 fn rate_knots(law: &Law, reach: Interval) -> Vec<f64> {
     let per_decade = law.continuation.knots_per_decade;
-    let fixed = distinct(law.measured_rates.iter().copied().chain([reach.min, reach.max]));
+    // Only a law through the tests has anything to follow at each of very many rates.
+    let is_crowded = law.ends.is_some() && law.measured_rates.len() > MOST_MEASURED_KNOTS;
+    let measured = if is_crowded {
+        &[law.tested.rate.min, law.tested.rate.max]
+    } else {
+        &law.measured_rates[..]
+    };
+    let fixed = distinct(measured.iter().copied().chain([reach.min, reach.max]));
     let between = fixed.windows(2).flat_map(|ends| {
         let steps = (per_decade * (ends[1] / ends[0]).log10() - 1e-6).ceil().max(1.0);
         geometric(ends[0], ends[1], steps as usize + 1)

@@ -3,9 +3,11 @@
 pub mod band;
 mod check;
 pub mod continuation;
+pub mod ends;
 
-use band::{Band, Calibration};
+use band::{Band, Calibration, UntestedTransus};
 use continuation::{Continuation, Continued};
+use ends::Ends;
 use ndarray::Array2;
 use serde::Serialize;
 
@@ -29,10 +31,14 @@ pub struct Law {
     /// Carries the core to other rates and temperatures.
     pub(crate) backbone: Backbone,
     pub(crate) continuation: Continuation,
+    /// Without them, each curve is continued along its own first and last slope.
+    pub(crate) ends: Option<Ends>,
     /// How conditions relate to the tested ones.
     pub(crate) kernel: Kernel,
     /// Of the uncertainty band.
     pub(crate) calibration: Calibration,
+    /// One that the user gave, with all tests on one side of it.
+    pub(crate) untested_transus: Option<UntestedTransus>,
     /// The distinct rates and temperatures of the tests, ascending.
     pub(crate) measured_rates: Vec<f64>,
     pub(crate) measured_temperatures: Vec<f64>,
@@ -55,7 +61,12 @@ pub struct RateCorrection {
 
 impl Law {
     /// The core's ln stress, with the shape `[rates][strains]`.
-    fn core_plane(&self, strains: &[f64], rates: &[f64], temperature: f64) -> Array2<f64> {
+    pub(super) fn core_plane(
+        &self,
+        strains: &[f64],
+        rates: &[f64],
+        temperature: f64,
+    ) -> Array2<f64> {
         let Self { backbone, kernel, .. } = self;
         self.core.law().ln_stress(Plane { strains, rates, temperature, backbone, kernel })
     }

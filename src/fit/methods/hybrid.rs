@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use faer::linalg::solvers::{Solve, SolveLstsq};
-use faer::{Mat, MatRef};
+use faer::{Col, Mat};
 use ndarray::Array2;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -21,6 +21,8 @@ use crate::fit::network::Architecture;
 use crate::fit::network::scaling::{Scaling, Variables};
 use crate::fit::network::training::NetworkFit;
 use crate::fit::optimise::levenberg::{Prior, Regularisation, minimise};
+use crate::fit::scatter::{BROAD_TERMS, WithoutScatter, leave_out_scatter, means};
+use crate::fit::sites::{Group, mean_condition};
 use crate::fit::soundness::{Soundness, check_range, sound};
 use crate::runtime::model::Range;
 
@@ -32,9 +34,8 @@ pub const HYBRID: Definition = Definition {
     fit,
 };
 
-/// What remains of each curve is a series of this many terms in strain: enough for a
-/// recrystallisation peak, too few for noise.
-pub const STRAIN_TERMS: usize = 9;
+/// What remains of each curve is a series in strain. This many terms hold waves of recrystallisation.
+const MOST_TERMS: usize = 24;
 
 /// Networks that each learned the backbone's error in ln stress.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,7 +73,7 @@ pub struct Hybrid {
     /// The broad correction.
     pub ensemble: Ensemble,
     /// For each tested condition, the series in strain that its covariance multiplies.
-    pub remainders: Vec<[f64; STRAIN_TERMS]>,
+    pub remainders: Vec<Vec<f64>>,
 }
 
 impl CoreLaw for Hybrid {
@@ -80,6 +81,11 @@ impl CoreLaw for Hybrid {
         let Ensemble { architecture, scaling, members, range, .. } = &self.ensemble;
         check_range(range)?;
         sound(self.remainders.len() == conditions, "not one row of remainders for each test")?;
+        let terms = self.remainders.first().map_or(0, Vec::len);
+        sound(
+            terms <= MOST_TERMS && self.remainders.iter().all(|row| row.len() == terms),
+            "remainders of unequal or impossible lengths",
+        )?;
         sound(!members.is_empty(), "an ensemble without networks")?;
         members.iter().try_for_each(|weights| scaling.check(architecture, weights))
     }
@@ -95,15 +101,15 @@ impl CoreLaw for Hybrid {
     ) -> Array2<f64> {
         let mut plane = backbone.ln_stress_plane(strains, rates, temperature)
             + self.ensemble.plane(strains, rates, temperature);
-        let bases: Vec<[f64; STRAIN_TERMS]> = strains
+        let bases: Vec<[f64; MOST_TERMS]> = strains
             .iter()
             .map(|&strain| strain_basis(self.ensemble.range.strain, strain))
             .collect();
         let weights = kernel.covariances(&kernel.sites_at(backbone, rates, temperature));
-        let remainders = self.remainders.as_flattened();
-        let terms =
-            MatRef::from_column_major_slice(remainders, STRAIN_TERMS, self.remainders.len())
-                * weights;
+        let remainders = &self.remainders;
+        let terms = Mat::from_fn(remainders[0].len(), remainders.len(), |term, site| {
+            remainders[site][term]
+        }) * weights;
         for (rate, mut row) in plane.rows_mut().into_iter().enumerate() {
             let coefficients = terms.col_as_slice(rate);
             row.iter_mut()
@@ -116,37 +122,35 @@ impl CoreLaw for Hybrid {
 
 const MEMBERS: u64 = 5;
 /// Each curve is read at this many strains, and the networks see every `NETWORK_STRIDE`-th.
-const STRAINS: usize = 64;
-const NETWORK_STRIDE: usize = 9;
+const STRAINS: usize = 127;
+const NETWORK_STRIDE: usize = 18;
 /// The weight decay, against one unit of squared error per curve. The networks can then follow
-/// only what several curves agree on.
-const DECAY_PER_CURVE: f64 = 1.0;
+/// only what several curves agree on. The second is for a law without scatter.
+const DECAY_PER_CURVE: [f64; 2] = [1.0, 2.0];
+/// Terms that move no ln stress by this much are left off the end of the series.
+const NEGLIGIBLE: f64 = 5e-4;
 
-/// ln stress minus the backbone's at `strains`, averaged over the repeats at one condition. Beyond
-/// its own strains a curve keeps its last departure.
-fn departures(
-    curves: &[SmoothCurve],
-    condition: Condition,
-    backbone: &Backbone,
+/// ln stress of `law` along the path that a test took.
+fn along(
+    curve: &SmoothCurve,
     strains: &[f64],
+    law: impl Fn(&[f64], &[f64], f64) -> Array2<f64>,
 ) -> Vec<f64> {
-    let Condition { temperature, rate } = condition;
-    let departure = |curve: &SmoothCurve| -> Vec<f64> {
-        let own: Vec<f64> = strains.iter().map(|&strain| curve.span().clamp(strain)).collect();
-        let expected = backbone.ln_stress_plane(&own, &[rate], temperature);
-        curve
-            .held_stresses(strains)
-            .into_iter()
-            .zip(expected)
-            .map(|(stress, expected)| stress.ln() - expected)
-            .collect()
+    let at = |strains: &[f64]| {
+        let Condition { temperature, rate } = curve.condition_at(strains[0]);
+        law(strains, &[rate], temperature)
     };
-    let repeats: Vec<_> = curves
-        .iter()
-        .filter(|curve| curve.temperature == temperature && curve.rate == rate)
-        .map(departure)
-        .collect();
-    (0..strains.len()).map(|i| mean(repeats.iter().map(|repeat| repeat[i]))).collect()
+    strains.chunks(if curve.path.is_some() { 1 } else { strains.len() }).flat_map(at).collect()
+}
+
+/// ln stress minus the backbone's. Beyond its own strains a curve keeps its last departure.
+fn departures(curve: &SmoothCurve, backbone: &Backbone, strains: &[f64]) -> Vec<f64> {
+    let own: Vec<f64> = strains.iter().map(|&strain| curve.span().clamp(strain)).collect();
+    let expected = along(curve, &own, |strains, rates, temperature| {
+        backbone.ln_stress_plane(strains, rates, temperature)
+    });
+    let measured = curve.held_stresses(strains).into_iter().map(f64::ln);
+    measured.zip(expected).map(|(measured, expected)| measured - expected).collect()
 }
 
 /// The ensemble, and each member's genetic runs.
@@ -155,10 +159,13 @@ fn train_ensemble(
     strains: &[f64],
     departures: &[Vec<f64>],
 ) -> (Ensemble, Vec<Vec<f64>>) {
-    let Training { conditions, tested: range, .. } = *training;
+    let Training { curves, groups, tested: range, .. } = *training;
     let (mut samples, mut targets) = (Vec::new(), Vec::new());
-    for (&Condition { temperature, rate }, departures) in conditions.iter().zip(departures) {
-        for (&strain, &departure) in strains.iter().zip(departures).step_by(NETWORK_STRIDE) {
+    for Group { tests, .. } in groups {
+        for (index, &strain) in strains.iter().enumerate().step_by(NETWORK_STRIDE) {
+            let Condition { temperature, rate } =
+                mean_condition(tests.iter().map(|&test| curves[test].condition_at(strain)));
+            let departure = mean(tests.iter().map(|&test| departures[test][index]));
             samples.push(Sample { strain, rate, temperature, stress: departure.exp() });
             targets.push(departure);
         }
@@ -170,56 +177,70 @@ fn train_ensemble(
     let fit = NetworkFit { architecture, inputs: scaling.inputs(&samples), targets };
     let prior = Prior::decay(
         architecture.weight_count(),
-        DECAY_PER_CURVE * (samples.len() / conditions.len()) as f64,
+        DECAY_PER_CURVE[usize::from(training.smooths)] * (samples.len() / groups.len()) as f64,
     );
 
     let member = |number: u64| {
         let mut random = ChaCha8Rng::seed_from_u64(training.seed);
         random.set_stream(number);
         let start = fit.genetic_start(&training.genetic, &mut random, || ());
-        let weights = minimise(
-            &fit,
-            start.weights,
-            Regularisation::Fixed(prior.clone()),
-            training.epochs,
-            |_| ControlFlow::Continue(()),
-        );
+        let prior = Regularisation::Fixed(prior.clone());
+        let weights =
+            minimise(&fit, start.weights, prior, training.epochs, |_| ControlFlow::Continue(()));
         (weights, start.history)
     };
     let (members, histories): (Vec<_>, Vec<_>) = (0..MEMBERS).into_par_iter().map(member).unzip();
-    (
-        Ensemble { architecture: architecture.clone(), scaling, amplitude, members, range },
-        histories.concat(),
-    )
+    let ensemble =
+        Ensemble { architecture: architecture.clone(), scaling, amplitude, members, range };
+    (ensemble, histories.concat())
+}
+
+/// The kernel's weights, with a column for each term. `series` has a column for each term too, and
+/// a row for each test.
+fn kernel_weights(training: &mut Training, series: &Mat<f64>) -> Option<Vec<Col<f64>>> {
+    if !training.smooths {
+        let factor = training.kernel.factor()?;
+        let through = |term| factor.solve(means(training.groups, series.col_as_slice(term)));
+        return Some((0..series.ncols()).map(through).collect());
+    }
+    let WithoutScatter { kernel, weights, scatter } =
+        leave_out_scatter(&training.kernel, training.groups, series)?;
+    (training.kernel, training.scatter) = (kernel, Some(scatter));
+    Some(weights)
 }
 
 fn fit(training: &mut Training) -> Result<Core> {
-    let Training { curves, conditions, tested: range, backbone, kernel, progress, .. } = *training;
+    let Training { curves, tested: range, backbone, progress, .. } = *training;
     progress(Progress { stage: "ensemble", done: 0, total: 1 });
     let strains = graded_strains(range.strain.min, range.strain.max, STRAINS);
-    let departures: Vec<_> = conditions
-        .iter()
-        .map(|&condition| departures(curves, condition, backbone, &strains))
-        .collect();
+    let mut departures: Vec<_> =
+        curves.par_iter().map(|curve| departures(curve, backbone, &strains)).collect();
     let ensemble;
     (ensemble, training.genetic_history) = train_ensemble(training, &strains, &departures);
-
-    let learned: Vec<_> =
-        conditions.iter().map(|c| ensemble.plane(&strains, &[c.rate], c.temperature)).collect();
-    let remaining =
-        Mat::from_fn(STRAINS, conditions.len(), |i, c| departures[c][i] - learned[c][[0, i]]);
-    let basis = Mat::from_fn(STRAINS, STRAIN_TERMS, |i, term| {
-        strain_basis::<STRAIN_TERMS>(range.strain, strains[i])[term]
+    departures.par_iter_mut().zip(curves).for_each(|(departures, curve)| {
+        let learned = along(curve, &strains, |strains, rates, temperature| {
+            ensemble.plane(strains, rates, temperature)
+        });
+        departures.iter_mut().zip(learned).for_each(|(departure, learned)| *departure -= learned);
     });
-    let series = basis.qr().solve_lstsq(&remaining);
-    let factor = kernel.factor().ok_or_else(|| {
+
+    let terms = if training.smooths { MOST_TERMS } else { BROAD_TERMS };
+    let bases: Vec<[f64; MOST_TERMS]> =
+        strains.iter().map(|&strain| strain_basis(range.strain, strain)).collect();
+    let basis = Mat::from_fn(STRAINS, terms, |strain, term| bases[strain][term]);
+    let remaining = Mat::from_fn(STRAINS, curves.len(), |strain, test| departures[test][strain]);
+    let series = basis.qr().solve_lstsq(&remaining).transpose().to_owned();
+    let mut weights = kernel_weights(training, &series).ok_or_else(|| {
         error!(
             "the backbone could not be fitted to these curves",
             ["try ", Setting::Method.with("table-log")]
         )
     })?;
-    let weights = factor.solve(series.transpose());
+    let covariances = training.kernel.covariances(&training.kernel.sites);
+    while weights.len() > BROAD_TERMS
+        && weights.pop_if(|last| (&covariances * &*last).norm_max() < NEGLIGIBLE).is_some()
+    {}
     let remainders =
-        (0..conditions.len()).map(|c| std::array::from_fn(|term| weights[(c, term)])).collect();
-    Ok(Core::Hybrid(Hybrid { ensemble, remainders }))
+        (0..training.groups.len()).map(|site| weights.iter().map(|term| term[site]).collect());
+    Ok(Core::Hybrid(Hybrid { ensemble, remainders: remainders.collect() }))
 }

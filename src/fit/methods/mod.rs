@@ -24,13 +24,15 @@ use super::backbone::kernel::Kernel;
 use super::backbone::sinh::Arrhenius;
 use super::network::Architecture;
 use super::optimise::genetic::GeneticSettings;
+use super::scatter::Scatter;
+use super::sites::Group;
 use super::soundness::Soundness;
 use crate::common::Result;
 use crate::common::choice::Choice;
 use crate::common::progress::OnProgress;
 use crate::common::text::Row;
+use crate::data::curves::SmoothCurve;
 use crate::data::curves::resample::Sample;
-use crate::data::curves::{Condition, SmoothCurve};
 use crate::runtime::model::Range;
 
 /// A way to fit a law.
@@ -129,12 +131,18 @@ pub struct Training<'a> {
     pub curves: &'a [SmoothCurve],
     /// The same number from each curve.
     pub samples: &'a [Sample],
-    /// The distinct ones, as the kernel has them.
-    pub conditions: &'a [Condition],
+    /// One for each of the kernel's sites.
+    pub groups: &'a [Group],
+    /// Where the core is fitted.
     pub tested: Range,
     pub assumptions: Assumptions,
     pub backbone: &'a Backbone,
-    pub kernel: &'a Kernel,
+    /// The method may set its noise.
+    pub kernel: Kernel,
+    /// Whether the law leaves out the scatter between specimens.
+    pub smooths: bool,
+    /// The method may add what it finds that to be.
+    pub scatter: Option<Scatter>,
     /// For a network, with the method's defaults filled in.
     pub architecture: Architecture,
     pub genetic: GeneticSettings,

@@ -6,7 +6,11 @@ use super::tolerance::Goal;
 use crate::data::table::Rule;
 
 /// Under a cap, the error outside the window grows by this factor before that inside it may.
-const OUTSIDE_YIELDS: f64 = 20.0;
+const OUTSIDE_YIELDS: f64 = 10.0;
+/// It stops at this multiple of its tolerance, until that inside has caught up.
+const MOST_OUTSIDE_SHARE: f64 = 10.0;
+/// The axes seldom err most at the same place outside the window, so each may take this much.
+const LEAST_OUTSIDE_SHARE: f64 = 0.7;
 
 /// Stress at every candidate node of one axis, along lines that probe the other two.
 pub struct AxisProfile {
@@ -61,7 +65,7 @@ impl AxisProfile {
 
     /// Nodes that use at most `share` of the tolerance, or else the best that `most` nodes can do.
     pub fn nodes(&self, share: f64, most: usize) -> Vec<f64> {
-        let mut chosen = self.choose([share; 2], &self.required);
+        let mut chosen = self.choose([share.max(LEAST_OUTSIDE_SHARE), share], &self.required);
         if chosen.len() > most {
             // What is required within the window comes before the far ends.
             let mut required = self.required.clone();
@@ -72,7 +76,8 @@ impl AxisProfile {
             let (mut tight, mut loose) = (share, 1e8);
             while loose > 1.02 * tight {
                 let middle = (tight * loose).sqrt();
-                match self.choose([middle, share.max(middle / OUTSIDE_YIELDS)], &required) {
+                let inside = share.max(middle / OUTSIDE_YIELDS);
+                match self.choose([middle.min(MOST_OUTSIDE_SHARE).max(inside), inside], &required) {
                     few if few.len() <= most => (loose, chosen) = (middle, few),
                     _ => tight = middle,
                 }

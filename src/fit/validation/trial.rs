@@ -12,15 +12,11 @@ use crate::common::progress::{OnProgress, Progress};
 use crate::data::curves::{Condition, SmoothCurve};
 use crate::fit::law::Law;
 use crate::fit::methods::Method;
-use crate::fit::optimise::genetic::GeneticSettings;
 use crate::fit::training::{TrainingSettings, train};
 use crate::runtime::model::Interval;
 
 /// Every curve is compared at this many evenly spaced strains, so that each weighs the same.
 const POINTS_PER_CURVE: usize = 25;
-/// The genetic start of a fold, as Levenberg-Marquardt does most of the work.
-const CHEAP_GENERATIONS: usize = 10;
-
 /// One curve beside a law's prediction of it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Prediction {
@@ -64,13 +60,7 @@ pub(super) fn cross_validate(
     settings: &TrainingSettings,
     progress: OnProgress,
 ) -> Result<Vec<Prediction>> {
-    let genetic = settings.genetic.clone().or(settings.method.genetic());
-    let cheap = |full: GeneticSettings| GeneticSettings {
-        generations: full.generations.min(CHEAP_GENERATIONS),
-        restarts: 0,
-        ..full
-    };
-    let settings = TrainingSettings { genetic: genetic.map(cheap), ..settings.clone() };
+    let settings = settings.with_quick_start();
     let done = AtomicUsize::new(0);
     let run = |fold: &Fold| {
         let (held_out, kept) = fold.split(curves);

@@ -3,12 +3,16 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::row;
+use crate::export::heading::correction_rows;
 use crate::export::{Exported, TableReport, Written};
 
 impl Display for Exported {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         row(out, "Material", self.material.title())?;
         self.material.note_lines().try_for_each(|line| row(out, "Note", line))?;
+        correction_rows(self.corrections)
+            .into_iter()
+            .try_for_each(|(label, text)| row(out, label, text))?;
         match &self.written {
             Written::Table { has_window, report } => {
                 row(out, "Table", &report.description)?;

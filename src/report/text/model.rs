@@ -3,10 +3,11 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::labelled;
-use crate::common::text::Row;
+use crate::common::text::{Row, counted};
+use crate::common::{Setting, Text};
 use crate::data::curves::condition_label;
 use crate::fit::tabulate::volume::VolumeReport;
-use crate::fit::{Fold, RateCorrection, Score, Statistics, Summary, Validation};
+use crate::fit::{Fold, RateCorrection, Scatter, Score, Statistics, Summary, Validation};
 
 impl Summary<'_> {
     /// Every line of the text.
@@ -22,6 +23,7 @@ impl Summary<'_> {
         rows.extend(self.preparation.rows());
         rows.extend(self.assumptions());
         rows.extend(self.law.core.law().describe());
+        rows.extend(self.scatter());
         rows.push(self.rate_rule());
         rows.extend(self.volume());
         rows.extend(self.trained.iter().flat_map(|trained| statistics("Trained", trained)));
@@ -58,6 +60,9 @@ impl Summary<'_> {
             let (temperature, gain) = (transus.temperature, transus.ln_gain.exp());
             format!("{temperature} C; the alpha phase multiplies the stress by up to {gain:.2}")
         });
+        let untested = self.law.untested_transus.map(|transus| {
+            format!("{} C; all tests are on one side of it, and stresses on the other may be wrong by half. Test on the other side", transus.temperature)
+        });
         let solidus = self
             .law
             .continuation
@@ -66,12 +71,25 @@ impl Summary<'_> {
         [
             ("Assumed", by_rate),
             ("Assumed", by_temperature),
-            ("Transus", transus),
+            ("Transus", transus.or(untested)),
             ("Solidus", solidus),
         ]
         .into_iter()
         .filter_map(|(label, text)| Some((label, text?)))
         .collect()
+    }
+
+    pub(crate) fn scatter(&self) -> Option<Row> {
+        let Scatter { percent, repeats } = self.scatter?;
+        let source = match repeats {
+            0 => "neighbouring tests".to_owned(),
+            _ => counted(repeats, "repeat"),
+        };
+        let text = format!(
+            "{percent:.1} % between specimens, judged from {source}. The law leaves it out; {} keeps it",
+            Text::from(Setting::ThroughTests)
+        );
+        Some(("Scatter", text))
     }
 
     /// Why there is no validation, if there is none.

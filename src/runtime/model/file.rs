@@ -11,7 +11,7 @@ use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-use super::{Material, Model, Range};
+use super::{Corrections, Material, Model, Range};
 use crate::runtime::volume::{Axis, Lattice, Volume};
 
 /// The format that this release writes, and the newest that it reads.
@@ -68,6 +68,8 @@ fn damaged(reason: impl ToString) -> Refusal {
 struct Description {
     material: Material,
     tested: Range,
+    #[serde(default)]
+    corrections: Corrections,
     lattices: [Lattice; 3],
 }
 
@@ -76,6 +78,7 @@ pub(super) fn encode(model: &Model, attachments: &Attachments) -> Vec<u8> {
     let description = Description {
         material: model.material.clone(),
         tested: model.tested,
+        corrections: model.corrections,
         lattices: axes.each_ref().map(Axis::lattice),
     };
     let description = serde_json::to_vec(&description).expect("plain data serialises");
@@ -156,7 +159,7 @@ fn decode(bytes: &[u8], names: &[&str]) -> Result<(Model, u32, Attachments), Ref
     }
     let tensor = |name: &str, dtype| container.place(name, dtype).map(|place| &bytes[place]);
 
-    let Description { material, tested, lattices } =
+    let Description { material, tested, corrections, lattices } =
         serde_json::from_slice(tensor("description", Dtype::U8)?).map_err(damaged)?;
     if !tested.intervals().iter().all(|interval| interval.min <= interval.max) {
         return Err(damaged("its tested range is upside down"));
@@ -176,7 +179,7 @@ fn decode(bytes: &[u8], names: &[&str]) -> Result<(Model, u32, Attachments), Ref
         .iter()
         .filter_map(|&name| Some((name.to_owned(), tensor(name, Dtype::U8).ok()?.to_vec())))
         .collect();
-    Ok((Model { material, tested, volume }, version(bytes)?, attachments))
+    Ok((Model { material, tested, corrections, volume }, version(bytes)?, attachments))
 }
 
 fn stress_shape(axes: &[Axis; 3]) -> Vec<usize> {

@@ -39,6 +39,28 @@ fn printable_lines(text: &str) -> impl Iterator<Item = &str> {
     text.split(breaks).map(str::trim).filter(|line| !line.is_empty())
 }
 
+/// From how many of a model's tests an effect was removed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Removed {
+    FromAll,
+    FromSome,
+    FromNone,
+    /// The volume of a format-1 file does not say.
+    #[default]
+    NotRecorded,
+}
+
+/// What the tests were corrected for. A job must not add what the stresses still hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Corrections {
+    /// The softening by the specimens' own heating.
+    pub heating: Removed,
+    /// The dies' friction.
+    pub friction: Removed,
+}
+
 /// The part of a `.flow` file that evaluation needs.
 #[derive(Clone, Debug)]
 pub struct Model {
@@ -46,6 +68,8 @@ pub struct Model {
     pub material: Material,
     /// The conditions that measurements cover, in the library's units.
     pub tested: Range,
+    /// What those measurements were corrected for.
+    pub corrections: Corrections,
     /// The stress lookup.
     pub volume: Volume,
 }

@@ -66,20 +66,28 @@ end program
 
 ! The solvers' own ways to end a job.
 subroutine xit
-  stop 3
+  call end_job(3)
 end subroutine
 
 subroutine xplb_exit
-  stop 3
+  call end_job(3)
 end subroutine
 
 subroutine cstop(message)
   character(len=*) :: message
   print '(a)', message
-  stop 3
+  call end_job(3)
 end subroutine
 
 subroutine arret(code)
   integer :: code
-  stop 1 + code
+  call end_job(1 + code)
+end subroutine
+
+! Several threads may fail at once, and only one may run the exit handlers.
+subroutine end_job(status)
+  integer :: status
+  !$omp critical (ending)
+  call exit(status)
+  !$omp end critical (ending)
 end subroutine
