@@ -13,7 +13,7 @@ recursive subroutine ccx_umat(stress, statev, ddsdde, sse, spd, scd, rpl, ddsddt
     drplde(6), drpldt, stran(6), dstran(6), time(2), dtime, temp, dtemp, predef, dpred, &
     props(nprops), coords(3), drot(3, 3), pnewdt, celent, dfgrd0(3, 3), dfgrd1(3, 3)
   character(kind=c_char) :: cmname(80)
-  integer, parameter :: kept = FLOWSTRESS_STATES
+  integer :: kept
   character(len=80) :: name
   type(c_ptr) :: model
   type(flowstress_solid) :: solid
@@ -29,6 +29,7 @@ recursive subroutine ccx_umat(stress, statev, ddsdde, sse, spd, scd, rpl, ddsddt
     stop 201
   end if
   if (.not. flowstress_found(name, int(nprops), props, model, solid)) stop 201
+  kept = flowstress_states_for(model, c_double)
   if (flowstress_lacks_states(name, nstatv, kept + 12)) stop 201
   ! Before the first increment of an explicit step, the wave speed is taken from the tangent.
   step = flowstress_engineering(merge(dtime, 0.0_c_double, kinc > 0), 6)

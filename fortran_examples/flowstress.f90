@@ -45,7 +45,7 @@ module flowstress
       heat_by_temperature, plastic_strain(6), plastic_work, elastic_energy
   end type
 
-  ! These two take arrays of either precision.
+  ! These three take arrays of either precision.
   interface flowstress_update_block
     module procedure flowstress_update_block_double, flowstress_update_block_single
   end interface
@@ -54,7 +54,47 @@ module flowstress
     module procedure flowstress_harden_block_double, flowstress_harden_block_single
   end interface
 
+  interface flowstress_harden_history
+    integer(c_int32_t) function flowstress_harden_history_double(model, time, n, strain, rate, &
+        temperature, history_old, history_new, stress, by_strain, by_rate, by_temperature, flags) &
+        bind(C, name='flowstress_harden_history')
+      import
+      type(c_ptr), value :: model
+      real(c_double), value :: time
+      integer(c_size_t), value :: n
+      real(c_double), intent(in) :: strain(n), rate(n), temperature(n), history_old(n, *)
+      real(c_double), intent(out) :: history_new(n, *), stress(n), by_strain(n), by_rate(n), &
+        by_temperature(n), flags(n)
+    end function
+
+    integer(c_int32_t) function flowstress_harden_history_single(model, time, n, strain, rate, &
+        temperature, history_old, history_new, stress, by_strain, by_rate, by_temperature, flags) &
+        bind(C, name='flowstress_harden_history_single')
+      import
+      type(c_ptr), value :: model
+      real(c_double), value :: time
+      integer(c_size_t), value :: n
+      real(c_float), intent(in) :: strain(n), rate(n), temperature(n), history_old(n, *)
+      real(c_float), intent(out) :: history_new(n, *), stress(n), by_strain(n), by_rate(n), &
+        by_temperature(n), flags(n)
+    end function
+  end interface
+
   interface
+    integer(c_int32_t) function flowstress_state_count(model, real_bytes) &
+        bind(C, name='flowstress_state_count')
+      import
+      type(c_ptr), value :: model
+      integer(c_int32_t), value :: real_bytes
+    end function
+
+    integer(c_int32_t) function flowstress_history_count(model, real_bytes) &
+        bind(C, name='flowstress_history_count')
+      import
+      type(c_ptr), value :: model
+      integer(c_int32_t), value :: real_bytes
+    end function
+
     integer(c_int32_t) function flowstress_update_block_c(model, solid, step, n, strain_increment, &
         temperature, stress_old, state_old, stress_new, state_new, density, internal_old, &
         plastic_old, internal_new, plastic_new) bind(C, name='flowstress_update_block')

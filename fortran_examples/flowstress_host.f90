@@ -82,9 +82,38 @@ contains
   end function
 
   ! How many state variables a solver needs whose reals are of the given kind.
-  pure integer function flowstress_states_for(real_kind)
+  recursive integer function flowstress_states_for(model, real_kind)
+    type(c_ptr), intent(in) :: model
     integer, intent(in) :: real_kind
-    flowstress_states_for = merge(FLOWSTRESS_STATES_SINGLE, FLOWSTRESS_STATES, real_kind == c_float)
+    flowstress_states_for = flowstress_state_count(model, &
+      merge(4_c_int32_t, 8_c_int32_t, real_kind == c_float))
+  end function
+
+  ! The same for the history of a hardening routine. A model without kinetics has none.
+  recursive integer function flowstress_history_for(model, real_kind)
+    type(c_ptr), intent(in) :: model
+    integer, intent(in) :: real_kind
+    flowstress_history_for = flowstress_history_count(model, &
+      merge(4_c_int32_t, 8_c_int32_t, real_kind == c_float))
+  end function
+
+  ! Stress and its derivatives by strain, rate and temperature, then the range flags, of one point
+  ! with a history, which is advanced.
+  recursive function flowstress_remembered(name, model, time, strain, rate, temperature, history, &
+      out) result(has_failed)
+    character(len=*), intent(in) :: name
+    type(c_ptr), intent(in) :: model
+    real(c_double), intent(in) :: time, strain, rate, temperature
+    real(c_double), intent(inout) :: history(:)
+    real(c_double), intent(out) :: out(5)
+    real(c_double) :: old(1, size(history)), new(1, size(history))
+    logical :: has_failed
+    old(1, :) = history
+    has_failed = flowstress_failed(name, flowstress_harden_history(model, time, 1_c_size_t, &
+      [strain], [rate], [temperature], old, new, out(1:1), out(2:2), out(3:3), out(4:4), out(5:5)))
+    if (has_failed) return
+    history = new(1, :)
+    call flowstress_watch(name, model, rate, temperature, int(out(5)))
   end function
 
   ! Warns once of a point whose flags suggest a missing temperature, a wrong unit or an undeclared

@@ -37,7 +37,7 @@ subroutine lecmuser01(iin, iout, uparam, maxuparam, nuparam, nuvar, ifunc, maxfu
     call flowstress_say(name, flowstress_last_error())
     call arret(2)
   end if
-  nuvar = FLOWSTRESS_STATES
+  nuvar = flowstress_states_for(model, c_double)
   nfunc = 0
   write (iout, '(5x, 2a)') 'flowstress model: ', trim(flowstress_name(model))
 end subroutine
@@ -59,6 +59,7 @@ recursive subroutine luser01(nel, nuparam, nuvar, nfunc, ifunc, npf, tf, time, t
 
   name = flowstress_numbered(nint(uparam(7)))
   if (.not. flowstress_found(name, nuparam, uparam, model, solid)) call arret(2)
+  if (flowstress_lacks_states(name, nuvar, flowstress_states_for(model, c_double))) call arret(2)
   associate (b => userbuf)
     do k = 1, nel
       eps(k, :) = [b%depsxx(k), b%depsyy(k), b%depszz(k), b%depsxy(k), b%depsyz(k), b%depszx(k)]
@@ -69,7 +70,9 @@ recursive subroutine luser01(nel, nuparam, nuvar, nfunc, ifunc, npf, tf, time, t
     if (flowstress_failed(name, flowstress_update_block(model, solid, &
       flowstress_engineering(timestep, 6), int(nel, c_size_t), eps, b%temp(:nel), sig_old, old, &
       sig, uvar))) call arret(2)
-    if (flowstress_failed(name, flowstress_eval_batch(model, int(nel, c_size_t), uvar(:, 1), &
+    ! With kinetics, the retained strain follows the usual state variables.
+    k = merge(FLOWSTRESS_STATES + 1, 1, nuvar > FLOWSTRESS_STATES)
+    if (flowstress_failed(name, flowstress_eval_batch(model, int(nel, c_size_t), uvar(:, k), &
       uvar(:, 2), uvar(:, 4), stress=sigy))) call arret(2)
     b%signxx(:nel) = sig(:, 1)
     b%signyy(:nel) = sig(:, 2)

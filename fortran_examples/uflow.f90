@@ -29,6 +29,10 @@ recursive subroutine flowstress_uflow(number, ys, yps, fip, teps, efeps, temp)
   model = models(number)
   if (.not. c_associated(model)) then
     if (.not. flowstress_found(name, size(units), units, model)) stop 1
+    if (flowstress_history_for(model, c_double) > 0) then
+      call flowstress_say(name, 'this model has kinetics; export the routine from it')
+      stop 1
+    end if
     models(number) = model
   end if
   if (flowstress_failed(name, flowstress_eval(model, teps, efeps, temp, out))) stop 1

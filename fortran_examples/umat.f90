@@ -14,7 +14,7 @@ recursive subroutine umat(stress, statev, ddsdde, sse, spd, scd, rpl, ddsddt, dr
   integer(c_int32_t) :: status
 
   if (.not. flowstress_found(cmname, nprops, props, model, solid)) call xit
-  if (flowstress_lacks_states(cmname, nstatv, FLOWSTRESS_STATES)) call xit
+  if (flowstress_lacks_states(cmname, nstatv, flowstress_states_for(model, c_double))) call xit
   status = flowstress_update(model, solid, flowstress_engineering(dtime, ntens), dstran, &
     temp + dtemp, stress, statev, terms)
   if (flowstress_failed(cmname, status)) then

@@ -27,6 +27,23 @@ contains
       call dyna_stop
   end subroutine
 
+  ! LS-DYNA does not say how many history variables the deck declares, so this routine is told.
+  recursive integer function dyna_states(cm, etype)
+    real, intent(in) :: cm(*)
+    character(len=*), intent(in) :: etype
+    !export: integer, parameter :: declared = {states_single}
+    integer, parameter :: declared = 15
+    character(len=16) :: name
+    type(c_ptr) :: model
+    type(flowstress_solid) :: solid
+
+    call dyna_material(cm, etype, name, model, solid)
+    dyna_states = flowstress_states_for(model, kind(1.0))
+    if (flowstress_states_for(model, c_float) <= declared) return
+    call flowstress_say(name, 'this model has kinetics; ' // 'export the routine from it, and raise NHV')
+    call dyna_stop
+  end function
+
   recursive subroutine dyna_stop
     call cstop('E R R O R  T E R M I N A T I O N')
   end subroutine
@@ -55,18 +72,22 @@ contains
   end subroutine
 
   recursive function dyna_tangent(cm, etype, dt, sig, hsv) result(es)
-    real, intent(in) :: cm(*), dt, sig(6), hsv(FLOWSTRESS_STATES)
+    real, intent(in) :: cm(*), dt, sig(6), hsv(:)
     character(len=*), intent(in) :: etype
     real :: es(6, 6)
     character(len=16) :: name
     type(c_ptr) :: model
     type(flowstress_solid) :: solid
     type(flowstress_tangent_terms) :: terms
+    integer :: first, last
 
     call dyna_material(cm, etype, name, model, solid)
+    ! The state in double precision: without the low parts that single precision keeps.
+    first = merge(FLOWSTRESS_STATES_SINGLE, FLOWSTRESS_STATES, kind(1.0) == c_float)
+    last = first + flowstress_states_for(model, c_double) - FLOWSTRESS_STATES
     if (flowstress_failed(name, flowstress_update_tangent(model, solid, &
-      flowstress_engineering(real(dt, c_double), 6), real(sig, c_double), real(hsv, c_double), &
-      terms))) call dyna_stop
+      flowstress_engineering(real(dt, c_double), 6), real(sig, c_double), &
+      real([hsv(:FLOWSTRESS_STATES), hsv(first + 1:last)], c_double), terms))) call dyna_stop
     es = real(terms%stiffness)
   end function
 
@@ -82,7 +103,7 @@ recursive subroutine umat41(cm, eps, sig, epsp, hsv, dt1, capa, etype, tt, tempe
 
   epsps = epsp
   call dyna_update(cm, etype, 1, dt1, eps, [temper], sig, epsps, &
-    hsv(:, :flowstress_states_for(kind(dt1))))
+    hsv(:, :dyna_states(cm, etype)))
   epsp = epsps(1)
 end subroutine
 
@@ -119,7 +140,7 @@ contains
       sig(k, :) = [sig1(k), sig2(k), sig3(k), sig4(k), sig5(k), sig6(k)]
     end do
     call dyna_update(cm, etype, j - i + 1, dt1siz(i), eps, temps(i:j), sig, epsps(i:j), &
-      hsvs(i:j, :flowstress_states_for(kind(tt))))
+      hsvs(i:j, :dyna_states(cm, etype)))
     sig1(i:j) = sig(:, 1)
     sig2(i:j) = sig(:, 2)
     sig3(i:j) = sig(:, 3)
@@ -137,7 +158,7 @@ recursive subroutine utan41(cm, eps, sig, epsp, hsv, dt1, unsym, capa, etype, tt
   character(len=5) :: etype
   logical :: unsym, failel
 
-  es = dyna_tangent(cm, etype, dt1, sig, hsv)
+  es = dyna_tangent(cm, etype, dt1, sig, hsv(:dyna_states(cm, etype)))
 end subroutine
 
 recursive subroutine utan41v(cm, d1, d2, d3, d4, d5, d6, sig1, sig2, sig3, sig4, sig5, sig6, &
@@ -153,6 +174,6 @@ recursive subroutine utan41v(cm, d1, d2, d3, d4, d5, d6, sig1, sig2, sig3, sig4,
 
   do k = lft, llt
     dsave(k, :, :) = dyna_tangent(cm, etype, dt1siz(k), &
-      [sig1(k), sig2(k), sig3(k), sig4(k), sig5(k), sig6(k)], hsvs(k, :FLOWSTRESS_STATES))
+      [sig1(k), sig2(k), sig3(k), sig4(k), sig5(k), sig6(k)], hsvs(k, :dyna_states(cm, etype)))
   end do
 end subroutine

@@ -24,7 +24,7 @@ recursive subroutine usermat(matId, elemId, kDomIntPt, kLayer, kSectPt, ldstep, 
   keycut = 0
   name = flowstress_numbered(matId)
   if (.not. flowstress_found(name, nProp, prop, model, solid)) stop 1
-  if (flowstress_lacks_states(name, nStatev, int(FLOWSTRESS_STATES))) stop 1
+  if (flowstress_lacks_states(name, nStatev, flowstress_states_for(model, c_double))) stop 1
   ! Elements with reduced integration take their hourglass stiffness from this.
   tsstif = shear_modulus(Temp + dTemp + ustatev(5))
   status = flowstress_update(model, solid, flowstress_engineering(dTime, ncomp), dStrain, &

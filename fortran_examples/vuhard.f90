@@ -16,7 +16,14 @@ recursive subroutine vuhard(nblock, jElem, kIntPt, kLayer, kSecPt, lAnneal, step
   integer(c_int32_t) :: status
 
   if (.not. flowstress_found(cmname, nprops, props, model)) call xplb_exit
-  if (nstatev > 0) then
+  last = 1 + flowstress_history_for(model, kind(dt))
+  if (last > 1) then
+    if (flowstress_lacks_states(cmname, nstatev, last)) call xplb_exit
+    stateNew(:, last + 1:) = stateOld(:, last + 1:)
+    status = flowstress_harden_history(model, real(totalTime, c_double), int(nblock, c_size_t), &
+      eqps, eqpsRate, tempNew, stateOld(:, 2:last), stateNew(:, 2:last), yield, dyieldDeqps(:, 1), &
+      dyieldDeqps(:, 2), dyieldDtemp, stateNew(:, 1))
+  else if (nstatev > 0) then
     if (nstatev > 1) stateNew(:, 2:) = stateOld(:, 2:)
     status = flowstress_harden_block(model, int(nblock, c_size_t), eqps, eqpsRate, tempNew, yield, &
       dyieldDeqps(:, 1), dyieldDeqps(:, 2), dyieldDtemp, flags=stateNew(:, 1))

@@ -19,8 +19,8 @@ recursive subroutine vumat(nblock, ndir, nshr, nstatev, nfieldv, nprops, lanneal
   type(flowstress_step) :: step
   logical :: isStartUp
 
-  nused = flowstress_states_for(kind(dt))
   if (.not. flowstress_found(cmname, nprops, props, model, solid)) call xplb_exit
+  nused = flowstress_states_for(model, kind(dt))
   if (flowstress_lacks_states(cmname, nstatev, nused)) call xplb_exit
   ! Plane stress arrives with the same counts as plane strain, so only the user can tell them apart.
   if (nshr < 3 .and. nint(props(7)) /= 1) then

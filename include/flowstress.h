@@ -135,7 +135,8 @@
 #define FLOWSTRESS_STATES 5
 
 /**
- * The same in single precision, followed by what rounding left out of each sum.
+ * The same in single precision, followed by what rounding left out of each sum. A model with kinetics
+ * has more in both: see `flowstress_state_count`.
  */
 #define FLOWSTRESS_STATES_SINGLE 15
 
@@ -408,6 +409,58 @@ int32_t flowstress_harden_block_single(const struct FlowstressModel *model,
                                        float *flags);
 
 /**
+ * How many state variables a point of `flowstress_harden_history` needs, where a real has `real_bytes`,
+ * 8 or 4. It is 0 for a model without kinetics, and on failure.
+ *
+ * # Safety
+ * `model` is null or open.
+ */
+int32_t flowstress_history_count(const struct FlowstressModel *model,
+                                 int32_t real_bytes);
+
+/**
+ * `flowstress_harden_block` for a model with kinetics. `time` is the job's at the end of the increment,
+ * and may be given any number of times. Value i of point k's history is at `[i * n + k]`. All start
+ * at 0. The first four are as in `flowstress_state_count`, at the end of the increment before.
+ *
+ * # Safety
+ * As there; each history holds `flowstress_history_count` values for each point.
+ */
+int32_t flowstress_harden_history(const struct FlowstressModel *model,
+                                  double time,
+                                  size_t n,
+                                  const double *strain,
+                                  const double *rate,
+                                  const double *temperature,
+                                  const double *history_old,
+                                  double *history_new,
+                                  double *stress,
+                                  double *by_strain,
+                                  double *by_rate,
+                                  double *by_temperature,
+                                  double *flags);
+
+/**
+ * `flowstress_harden_history` on single-precision arrays.
+ *
+ * # Safety
+ * As there.
+ */
+int32_t flowstress_harden_history_single(const struct FlowstressModel *model,
+                                         double time,
+                                         size_t n,
+                                         const float *strain,
+                                         const float *rate,
+                                         const float *temperature,
+                                         const float *history_old,
+                                         float *history_new,
+                                         float *stress,
+                                         float *by_strain,
+                                         float *by_rate,
+                                         float *by_temperature,
+                                         float *flags);
+
+/**
  * Opens a model file, to serve MPa, degrees Celsius and 1/s. On failure `*model` is null.
  *
  * # Safety
@@ -475,13 +528,26 @@ const char *flowstress_last_error(void);
 size_t flowstress_copy_last_error(char *buffer, size_t capacity);
 
 /**
+ * How many state variables a point needs in the stress update, where a real has `real_bytes`, 8 or 4;
+ * 0 on failure. With kinetics, the usual ones are followed by the retained strain, the fraction
+ * recrystallised since the last blow, the grain size in micrometres, the fraction recrystallised in that
+ * blow, and the library's own. The update refuses such a model until this has been called, so that a
+ * caller who knows nothing of kinetics is never overrun.
+ *
+ * # Safety
+ * `model` is null or open.
+ */
+int32_t flowstress_state_count(const struct FlowstressModel *model,
+                               int32_t real_bytes);
+
+/**
  * Advances one point in place by an increment of mechanical strain. `temperature` is the host's at
  * the end of the increment. `tangent` may be null. On failure nothing is changed, so the host can
  * try a shorter increment.
  *
  * # Safety
  * `model` is open; `strain_increment` and `stress` hold the step's components, and `state` holds
- * `FLOWSTRESS_STATES` values. No two arrays overlap.
+ * `flowstress_state_count` values. No two arrays overlap.
  */
 int32_t flowstress_update(const struct FlowstressModel *model,
                           const struct FlowstressSolid *solid,

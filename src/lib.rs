@@ -3,14 +3,14 @@
 //!
 //! Units are MPa, degrees Celsius and 1/s, and strain is equivalent plastic strain.
 //!
-//! The **runtime** ([`volume`], [`model`], [`stress_update`], [`units`], [`ffi`]) is all that a solver
+//! The **runtime** ([`volume`], [`model`], [`stress_update`], [`kinetics`], [`units`], [`ffi`]) is all that a solver
 //! loads. The other modules are the **tool**, behind the default feature `tool`. docs/architecture.md
 //! shows the stages behind these names.
 
 mod runtime;
 
 pub use runtime::model::Model;
-pub use runtime::{ffi, model, stress_update, units, volume};
+pub use runtime::{ffi, kinetics, model, stress_update, units, volume};
 
 #[cfg(feature = "tool")]
 pub mod analysis;

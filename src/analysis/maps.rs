@@ -6,8 +6,8 @@ use ndarray::Array2;
 
 use crate::common::numeric::{geometric, linear};
 use crate::common::{Result, Setting, require, text};
-use crate::data::thermal::inverse_rt;
 use crate::fit::law::Law;
+use crate::runtime::units::inverse_rt;
 
 /// Points along each axis.
 const POINTS: usize = 31;

@@ -1,5 +1,8 @@
 //! Small numerical tools that several stages share.
 
+use faer::Mat;
+use faer::linalg::solvers::SolveLstsq;
+
 /// `count` values from `first` to `last`, both exact, evenly spaced after `forward`.
 fn spaced(
     first: f64,
@@ -51,6 +54,21 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) =
         values.into_iter().fold((0.0, 0.0), |(sum, count), x| (sum + x, count + 1.0));
     sum / count
+}
+
+/// The least-squares slope and intercept, if x varies.
+pub fn straight_line(points: &[(f64, f64)]) -> Option<(f64, f64)> {
+    let (mean_x, mean_y) = (mean(points.iter().map(|p| p.0)), mean(points.iter().map(|p| p.1)));
+    let variance: f64 = points.iter().map(|(x, _)| (x - mean_x).powi(2)).sum();
+    let slope = points.iter().map(|(x, y)| (x - mean_x) * (y - mean_y)).sum::<f64>() / variance;
+    points.iter().any(|p| p.0 != points[0].0).then_some((slope, mean_y - slope * mean_x))
+}
+
+/// The least-squares coefficients of the terms in each row, for its value.
+pub fn least_squares<const N: usize>(rows: &[([f64; N], f64)]) -> [f64; N] {
+    let terms = Mat::from_fn(rows.len(), N, |row, term| rows[row].0[term]);
+    let solution = terms.qr().solve_lstsq(Mat::from_fn(rows.len(), 1, |row, _| rows[row].1));
+    std::array::from_fn(|term| solution[(term, 0)])
 }
 
 /// `x` rounded to a number of significant digits, so that it prints briefly.

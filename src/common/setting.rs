@@ -21,9 +21,9 @@ macro_rules! settings {
 settings! {
     ActivationEnergy AllowRateSoftening AsIs Columns Compliance Conductivity Corrected Crossover Diameter
     DieHeatTransfer Elements Epochs Exclude Force Format Friction GeneBits GenerationGap Generations
-    Goal HeatCapacity HeatFraction Height Hidden HoldOut Id Interpolation Into LoadOffset Material
+    Goal HeatCapacity HeatFraction Height Hidden HoldOut Id Interpolation Into Kinetics LoadOffset Material
     MaxMegabytes MaxRates MaxStrain MaxStrains MaxTemperatures Measure Method MinStrain Modulus
-    Mutation Name Output OutsideTolerance Population Rate RateSensitivity Rates Reduction Restarts
+    Mutation Name Output OutsideTolerance Population Rate RateSensitivity Rates Reduction Restarts Schedule
     SimulatedFriction SimulatedHeating SimulatedSize Skip Solidus Specimen Speed Standalone Strain
     StrainStep StrainUnit Strains StressUnit Temperature TemperatureUnit Temperatures TestType
     Thermocouple ThroughTests TimeScale TimeUnit Tolerance Transus Units VolumeMaxRate VolumeMaxStrain

@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use crate::common::{Result, Setting};
-use crate::runtime::units::ABSOLUTE_ZERO;
 
 /// Deformation heating and conduction. The free side loses no heat.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -36,12 +35,4 @@ impl Thermal {
         Setting::DieHeatTransfer.check(self.die_heat_transfer, 0.0..=500.0, " kW/(m2 K)")?;
         Setting::HeatFraction.check(self.heat_fraction, 0.0..=1.0, "")
     }
-}
-
-/// kJ / (mol K).
-const GAS_CONSTANT: f64 = 8.314462618e-3;
-
-/// 1 / (R T) in mol/kJ, from degrees Celsius.
-pub(crate) fn inverse_rt(temperature: f64) -> f64 {
-    1.0 / (GAS_CONSTANT * (temperature - ABSOLUTE_ZERO))
 }

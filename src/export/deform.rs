@@ -12,6 +12,7 @@ use super::{Export, TableReport};
 use crate::common::choice::Choice;
 use crate::common::files::{self, OutputKind, sealed};
 use crate::common::{Result, Setting, Text, require, text};
+use crate::data::deform::grain::GrainRecord;
 use crate::data::deform::{
     FlowStressRecord, Interpolation, KeyFile, Selection, UnitSystem, material_file,
 };
@@ -100,15 +101,27 @@ fn has_guards(Table { stresses, .. }: &Table) -> bool {
 /// table has our guards, and all else in it is still in `into`.
 pub(super) fn is_earlier_copy(
     ExportSettings { into, selection, .. }: &ExportSettings,
+    model: &Path,
     path: &Path,
 ) -> bool {
     let Some(into) = into.as_ref().filter(|_| path.is_file()) else { return false };
+    let model_grain = Model::open(model)
+        .ok()
+        .and_then(|model| model.kinetics)
+        .map(|kinetics| GrainRecord::of(&kinetics));
     let compare = || -> Result<bool> {
         let (into, bytes) = (KeyFile::open(into)?, files::read(path)?);
         let copy = KeyFile::parse(path, bytes.clone())?;
         let record = copy.record(copy.material(selection)?)?;
         let rewritten = into.with_record(into.material(selection)?, &record)?;
-        Ok(has_guards(&record.table) && rewritten == bytes)
+        let rewritten = KeyFile::parse(path, rewritten)?;
+        let grain = copy.grain_text(copy.material(selection)?).unwrap_or_default();
+        // Constants that the user has since changed in the copy are theirs.
+        let own = rewritten.grain_text(rewritten.material(selection)?).unwrap_or_default();
+        let is_ours = grain == own || model_grain.is_some_and(|record| record.is_in(&grain));
+        Ok(has_guards(&record.table)
+            && is_ours
+            && rewritten.with_grain_text(rewritten.material(selection)?, &grain)? == bytes)
     };
     compare().unwrap_or(false)
 }
@@ -150,12 +163,38 @@ pub fn export(model: &Model, settings: &DeformSettings) -> Result<Export> {
     add_guards(&mut table);
     let material = target.map_or(1, |(_, material)| material.number);
     let record = FlowStressRecord { material, interpolation: *interpolation, table };
-    let bytes = match target {
+    let mut bytes = match target {
         Some((file, material)) => file.with_record(material, &record)?,
-        None => sealed(material_file(&model.material, &comments, units, &record)),
+        None => material_file(&model.material, &comments, units, &record),
     };
+    let parsed = |bytes: &[u8]| KeyFile::parse(Path::new("the new table"), bytes.to_vec());
+    let grain = model
+        .kinetics
+        .as_ref()
+        .filter(|_| units == UnitSystem::Si && time_scale == 1.0)
+        .map(GrainRecord::of);
+    if let Some(grain) = &grain {
+        let file = parsed(&bytes)?;
+        bytes = file.with_grain_text(file.material(selection)?, &grain.to_text(material))?;
+    }
+    if target.is_none() {
+        bytes = sealed(bytes);
+    }
 
-    let written = KeyFile::parse(Path::new("the new table"), bytes.clone())?;
+    let written = parsed(&bytes)?;
+    let grain_text = written.grain_text(written.material(selection)?).unwrap_or_default();
+    require!(
+        grain.as_ref().is_none_or(|grain| grain.is_in(&grain_text)),
+        "the GRNDAT record does not read back",
+        "report this fault"
+    );
+    let usage = model.kinetics.map(|kinetics| match (grain, kinetics.initial_grain_size) {
+        (None, _) => "the kinetics are left out: GRNDAT is written only in SI units and real time".to_owned(),
+        (_, size) => format!(
+            "GRNDAT holds the kinetics. Turn on grain mode, and set the initial grain size{}. It does not soften the stress: the uflow routine does",
+            size.map_or(String::new(), |size| format!(" to {size} um"))
+        ),
+    });
     let table = written.record(written.material(selection)?)?.table;
     let kind = interpolation.name();
     let description = format!(
@@ -164,11 +203,9 @@ pub fn export(model: &Model, settings: &DeformSettings) -> Result<Export> {
     );
     Ok(Export {
         bytes,
-        report: TableReport::new(
-            description,
-            &table,
-            plan.errors(&table),
-            table_settings.tolerance,
-        ),
+        report: TableReport {
+            usage: usage.into_iter().collect(),
+            ..TableReport::new(description, &table, plan.errors(&table), table_settings.tolerance)
+        },
     })
 }

@@ -138,7 +138,7 @@ pub fn export_file(
     let Capabilities { name, kind, temperature_unit, write, .. } = format.0;
     format.check(settings)?;
     let inputs: Vec<_> = settings.into.as_deref().into_iter().chain([model_path]).collect();
-    let may_replace = settings.force || deform::is_earlier_copy(settings, output);
+    let may_replace = settings.force || deform::is_earlier_copy(settings, model_path, output);
     files::check_outputs([(output, *kind)], &inputs, may_replace)?;
     if *kind == OutputKind::VtkGrid {
         vtk::check_name(output)?;

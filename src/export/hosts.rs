@@ -49,6 +49,7 @@ pub const UFLOW: Capabilities = routine(
     Routine {
         most_number: Some(100),
         is_fixed_form: true,
+        remembering: Some([example!("uflow_kinetics.f90"), example!("uflow_kinetics.txt")]),
         standalone: Some(include_str!("routines/standalone/uflow.f90")),
         ..linked!("uflow")
     },

@@ -5,8 +5,8 @@ use serde::Serialize;
 use crate::common::numeric::{mean, significant};
 use crate::common::{Result, Setting, Text, require, text};
 use crate::data::curves::{Profile, SmoothCurve};
-use crate::data::thermal::inverse_rt;
 use crate::runtime::model::Interval;
+use crate::runtime::units::inverse_rt;
 
 /// The usual scatter in ln stress between specimens. All points of a curve share it, so against
 /// a prior a whole curve counts as one observation.

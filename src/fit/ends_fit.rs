@@ -10,8 +10,8 @@ use super::law::Law;
 use super::law::ends::{Anchor, Ends, Frame};
 use crate::common::numeric::{graded_strains, quantile};
 use crate::data::curves::SmoothCurve;
-use crate::data::thermal::inverse_rt;
 use crate::runtime::model::Interval;
+use crate::runtime::units::inverse_rt;
 
 /// Before this strain, or this share of the tests' last, a curve shows its specimen's seating.
 const SETTLED: [f64; 2] = [0.04, 0.2];

@@ -10,12 +10,13 @@ use super::tabulate::volume::{VolumeReport, VolumeSettings, tabulate};
 use super::training::{TrainingSettings, tested_range, train};
 use super::validation::{HoldOut, Prediction, Statistics, Validated, Validation, validate};
 use crate::common::progress::OnProgress;
-use crate::common::{Result, Setting, Text, require, text};
+use crate::common::{Result, Setting, Text, error, require, text};
 use crate::data::curves::{
     Condition, Curve, Dataset, SmoothCurve, Source, TestType, trusted_strains,
 };
 use crate::data::prepare::{Preparation, PrepareSettings};
 use crate::data::screen::{Finding, FindingKind};
+use crate::runtime::kinetics::Kinetics;
 use crate::runtime::model::{Corrections, Interval, Material, Model, Removed};
 
 /// Everything that decides a model, given its curves.
@@ -35,6 +36,8 @@ pub struct FitSettings {
     pub skip_validation: bool,
     /// The volume's range and tolerance.
     pub volume: VolumeSettings,
+    /// The constants of recrystallisation, to be stored in the model.
+    pub kinetics: Option<Kinetics>,
 }
 
 /// How a model was made, and how well it fits.
@@ -97,7 +100,15 @@ pub(crate) fn fit_prepared(
     progress: OnProgress,
 ) -> Result<FittedModel> {
     let Prepared { data, mut preparation, smooth, strains } = prepared;
-    let Dataset { curves, sources, material_name, notes, .. } = data;
+    let Dataset { curves, sources, material_name, mut notes, .. } = data;
+    if let Some(kinetics) = &settings.kinetics {
+        kinetics
+            .check()
+            .map_err(|problem| error!(["in ", Setting::Kinetics, ", ", problem], "correct it"))?;
+        if !kinetics.softens() {
+            notes.push("the kinetics have no static or metadynamic constants, so nothing softens between blows".into());
+        }
+    }
     // A bad volume option should not cost a training run.
     settings.volume.extent(&tested_range(&smooth, strains))?;
     let held_out = settings.hold_out.as_ref().map(|hold_out| hold_out.fold(&smooth)).transpose()?;
@@ -117,8 +128,13 @@ pub(crate) fn fit_prepared(
     law.calibration = calibration;
     let (volume, volume_report) = tabulate(&law, &settings.volume, progress)?;
     let material = Material { name: material_name.unwrap_or_default(), note: String::new() };
-    let model =
-        Model { material, tested: law.tested, corrections: corrections_of(&curves), volume };
+    let model = Model {
+        material,
+        tested: law.tested,
+        corrections: corrections_of(&curves),
+        kinetics: settings.kinetics,
+        volume,
+    };
     let record = Record {
         version: env!("CARGO_PKG_VERSION").to_owned(),
         settings: settings.clone(),

@@ -60,6 +60,18 @@ fn fields(Simulation { mesh, fields, settings, .. }: &Simulation) -> Figure {
         Some(_) => (TEMPERATURE, fields.temperature.clone()),
         None => ("Hydrostatic stress (MPa)", at_nodes(mesh, &fields.mean_stress)),
     });
+    let remembered = [
+        ("Retained strain", &fields.retained_strain),
+        ("Fraction since the last blow", &fields.fraction),
+        ("Fraction in the last blow", &fields.dynamic_fraction),
+        ("Grain size (µm)", &fields.grain_size),
+    ];
+    shown.extend(
+        remembered
+            .into_iter()
+            .filter(|(_, all)| !all.is_empty())
+            .map(|(title, all)| (title, at_nodes(mesh, all))),
+    );
     let panel = |(title, values): &(&'static str, Vec<f64>)| {
         section(title, mesh, values, Shading::over(title, values.iter().copied()), true)
     };

@@ -231,3 +231,11 @@ impl Conversion {
         (library - self.shift) / self.scale
     }
 }
+
+/// kJ / (mol K).
+const GAS_CONSTANT: f64 = 8.314462618e-3;
+
+/// 1 / (R T) in mol/kJ, from degrees Celsius.
+pub(crate) fn inverse_rt(temperature: f64) -> f64 {
+    1.0 / (GAS_CONSTANT * (temperature - ABSOLUTE_ZERO).max(1.0))
+}

@@ -5,9 +5,10 @@ use std::fmt;
 use serde::Serialize;
 
 use super::stroke::Break;
-use super::{Cylinder, StrokeHistory};
+use super::{Cylinder, Pass, Schedule, StrokeHistory};
 use crate::common::numeric::significant;
 use crate::common::text::counted;
+use crate::runtime::model::Interval;
 
 /// How the die moves.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -19,6 +20,8 @@ pub enum Drive {
     Speed(f64),
     /// As it was recorded.
     History(StrokeHistory),
+    /// In passes, each at a constant true strain rate and at its own temperature.
+    Schedule(Schedule),
 }
 
 impl Drive {
@@ -28,6 +31,11 @@ impl Drive {
             Self::Rate(rate) => specimen.strain_at(stroke) / rate,
             Self::Speed(speed) => stroke / speed,
             Self::History(history) => history.time_at(stroke),
+            Self::Schedule(schedule) => {
+                let strain = specimen.strain_at(stroke);
+                let (pass, first, time) = under_way(schedule, strain);
+                time + (strain - first) / pass.rate
+            }
         }
     }
 
@@ -35,17 +43,42 @@ impl Drive {
     pub(super) fn speed_over(&self, specimen: Cylinder, first: f64, last: f64) -> f64 {
         match self {
             Self::History(history) => history.speed_over(first, last),
+            Self::Schedule(schedule) => {
+                let [from, to] = [first, last].map(|stroke| specimen.strain_at(stroke));
+                (last - first) * under_way(schedule, from.midpoint(to)).0.rate / (to - from)
+            }
             _ => (last - first) / (self.time_at(specimen, last) - self.time_at(specimen, first)),
         }
     }
 
-    /// Where the die pauses or changes speed at once, short of `last_stroke`.
-    pub(super) fn breaks(&self, last_stroke: f64) -> Vec<Break> {
+    /// Where the die pauses or changes speed at once, short of `last_stroke`. A schedule ends with one.
+    pub(super) fn breaks(&self, specimen: Cylinder, last_stroke: f64) -> Vec<Break> {
         match self {
             Self::History(history) => history.breaks(last_stroke).collect(),
+            Self::Schedule(schedule) => {
+                let after = |(index, (pass, strain, time)): (usize, (&Pass, f64, f64))| {
+                    let (stroke, min) =
+                        (specimen.stroke_at(strain + pass.strain), time + pass.strain / pass.rate);
+                    Break {
+                        stroke,
+                        rest: Interval { min, max: min + pass.pause },
+                        warming: schedule.temperature_after(index) - pass.temperature,
+                    }
+                };
+                schedule.starts().enumerate().map(after).collect()
+            }
             _ => Vec::new(),
         }
     }
+}
+
+/// The pass in which a strain is reached, with the strain and the time at which it began.
+fn under_way(schedule: &Schedule, strain: f64) -> (&Pass, f64, f64) {
+    let begun = schedule
+        .starts()
+        .enumerate()
+        .take_while(|(index, start)| *index == 0 || start.1 < strain - 1e-12);
+    begun.last().expect("a schedule has a pass").1
 }
 
 impl fmt::Display for Drive {
@@ -53,6 +86,9 @@ impl fmt::Display for Drive {
         match self {
             Self::Rate(rate) => write!(out, "constant true strain rate {rate} /s"),
             Self::Speed(speed) => write!(out, "constant speed {speed} mm/s"),
+            Self::Schedule(schedule) => {
+                write!(out, "{} as scheduled", counted(schedule.passes().len(), "blow"))
+            }
             Self::History(history) => {
                 let stroke = history.last_stroke();
                 let pauses = history.breaks(stroke).filter(|at| at.rest.width() > 0.0).count();

@@ -13,6 +13,7 @@ use super::contact::Patch;
 use super::element::{Deviator, Geometry, INVERSE_ROOT_3, Nodal, POINTS, dot};
 use super::sparse::System;
 use super::{Effort, FlowStress, Mesh};
+use crate::runtime::kinetics::History;
 
 /// Below this share of the nominal rate a dead zone creeps instead of standing still.
 const LIMITING_RATE: f64 = 1e-3;
@@ -41,6 +42,8 @@ pub(super) struct Instant<'a> {
     pub geometry: &'a [Geometry],
     /// At each Gauss point when the step begins.
     pub strains: &'a [f64],
+    /// Likewise, if the material has a memory.
+    pub histories: &'a [History],
     /// At each Gauss point.
     pub temperatures: &'a [f64],
     /// The die's travel from the beginning of the step to this instant, mm.
@@ -227,7 +230,11 @@ impl FlowSolver {
                 let square = dot(&point.deviator, &point.deviator);
                 (point.rate, point.limited_rate) = (square.sqrt(), (square + limit * limit).sqrt());
                 let [strain, rate, temperature] = instant.conditions(index, point);
-                let response = instant.material.response(strain, rate, temperature);
+                let plain = |strain| instant.material.response(strain, rate, temperature);
+                let response = instant
+                    .histories
+                    .get(index)
+                    .map_or_else(|| plain(strain), |past| past.response(strain, plain));
                 point.stress = response.stress;
                 point.slope = if response.stress > LEAST_STRESS {
                     response.by_rate * instant.speed + response.by_strain * instant.lead

@@ -12,7 +12,7 @@ const SPECIMEN_SHARE_OF_FRICTION: f64 = 0.5;
 pub(super) struct HeatSolver {
     heating: Thermal,
     /// C.
-    die_temperature: f64,
+    pub die_temperature: f64,
     system: System<4>,
 }
 

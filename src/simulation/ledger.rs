@@ -4,8 +4,10 @@ use super::element::POINTS;
 use super::flow::Instant;
 use super::state::{State, weighted_mean};
 use super::{
-    Effort, Fields, FlowStress, LoadPoint, Outside, Simulation, SimulationSettings, Stop, Summary,
+    Blow, Drive, Effort, Fields, FlowStress, LoadPoint, Outside, Simulation, SimulationSettings,
+    Stop, Summary,
 };
+use crate::runtime::kinetics::History;
 use crate::runtime::model::{self, Interval, Range};
 
 /// The method's own error must not carry a test at the edge of the tested rates over that edge.
@@ -44,7 +46,11 @@ impl Ledger {
         let Some(tested) = self.tested else { return };
         for (index, point) in state.flow.points.iter().enumerate() {
             let [strain, rate, temperature] = instant.conditions(index, point);
-            let flags = tested.flags(strain, rate, temperature);
+            let retained = instant
+                .histories
+                .get(index)
+                .map(|past| past.retained_strain + strain - instant.strains[index]);
+            let flags = tested.flags(retained.unwrap_or(strain), rate, temperature);
             state.flags[index] |= flags.0;
             self.work[usize::from(!flags.is_inside())] +=
                 state.volumes[index] * point.stress * point.rate * instant.lead;
@@ -74,12 +80,19 @@ impl Ledger {
     }
 
     fn fields(state: &State) -> Fields {
-        let State { volumes, strains, flags, temperatures, flow, speed, .. } = state;
+        let State { volumes, strains, histories, flags, temperatures, flow, speed, .. } = state;
         let by_element = |value: &dyn Fn(usize) -> f64| {
             let mean = |(element, volumes): (usize, &[f64])| {
                 weighted_mean((POINTS * element..POINTS * (element + 1)).map(value), volumes)
             };
             volumes.chunks(POINTS).enumerate().map(mean).collect()
+        };
+        let remembered = |value: fn(&History) -> f64| {
+            if histories.is_empty() {
+                Vec::new()
+            } else {
+                by_element(&|point| value(&histories[point]))
+            }
         };
         let any = |flags: &[i32]| flags.iter().fold(0, |any, flags| any | flags);
         Fields {
@@ -88,9 +101,27 @@ impl Ledger {
             stress: by_element(&|point| flow.points[point].stress),
             mean_stress: flow.mean_stresses.clone(),
             range_flags: flags.chunks(POINTS).map(any).collect(),
+            retained_strain: remembered(|past| past.retained_strain),
+            fraction: remembered(|past| past.fraction),
+            dynamic_fraction: remembered(|past| past.dynamic_fraction),
+            grain_size: if histories.iter().all(|past| past.grain_size > 0.0) {
+                remembered(|past| past.grain_size)
+            } else {
+                Vec::new()
+            },
             temperature: temperatures.clone(),
             velocity: flow.velocities.chunks(2).map(|v| [speed * v[0], speed * v[1]]).collect(),
         }
+    }
+
+    /// A blow ends, and the next begins, with a load at the same stroke.
+    fn blows(&self) -> Vec<Blow> {
+        let loaded: Vec<_> = self.history.iter().filter(|point| point.load > 0.0).collect();
+        let blow = |points: &[&LoadPoint]| Blow {
+            first_load: points[0].load,
+            peak_load: Interval::around(points.iter().map(|point| point.load)).max,
+        };
+        loaded.chunk_by(|a, b| a.stroke < b.stroke).map(blow).collect()
     }
 
     pub fn close(
@@ -117,6 +148,11 @@ impl Ledger {
             peak_temperature: Interval::around(fields.temperature.iter().copied()).max,
             volume_change_percent: 100.0 * (state.volume() / self.first_volume - 1.0),
             outside_tested_range: self.tested.map(|_| self.outside(&state)),
+            blows: if matches!(settings.drive, Drive::Schedule(_)) {
+                self.blows()
+            } else {
+                Vec::new()
+            },
         };
         let (settings, history) = (settings.clone(), self.history);
         Simulation {

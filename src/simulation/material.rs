@@ -1,5 +1,6 @@
 //! What the simulation asks of a material.
 
+use crate::runtime::kinetics::Memory;
 use crate::runtime::model::{Model, Range};
 use crate::runtime::units::HostUnits;
 use crate::runtime::volume::Response;
@@ -11,6 +12,11 @@ pub trait FlowStress: Sync {
 
     /// The conditions that measurements cover, if that is known.
     fn tested(&self) -> Option<Range> {
+        None
+    }
+
+    /// What gives its points a past, if anything does.
+    fn memory(&self) -> Option<Memory<'_>> {
         None
     }
 
@@ -41,6 +47,10 @@ impl FlowStress for Model {
 
     fn tested(&self) -> Option<Range> {
         Some(self.tested)
+    }
+
+    fn memory(&self) -> Option<Memory<'_>> {
+        Self::memory(self)
     }
 }
 

@@ -116,7 +116,7 @@ pub(super) fn remeshed(old: &State) -> Option<State> {
     flow.velocities = radial.into_iter().zip(axial).flat_map(<[f64; 2]>::from).collect();
     flow.load = old.flow.load;
 
-    let (mut strains, mut flags) = (Vec::new(), Vec::new());
+    let (mut strains, mut flags, mut histories) = (Vec::new(), Vec::new(), Vec::new());
     for index in 0..old.strains.len() {
         let (corners, shapes) = (mesh.corners(index / POINTS), shapes(index % POINTS));
         let (element, natural) =
@@ -125,7 +125,13 @@ pub(super) fn remeshed(old: &State) -> Option<State> {
         let among = natural.map(|x| (x / INVERSE_ROOT_3).clamp(-1.0, 1.0));
         strains.push(dot(&shapes_at(among), &from_fn(|i| old.strains[POINTS * element + i])));
         let nearest = CORNERS.iter().position(|corner| *corner == natural.map(f64::signum));
-        flags.push(old.flags[POINTS * element + nearest?]);
+        let nearest = POINTS * element + nearest?;
+        flags.push(old.flags[nearest]);
+        histories.extend(
+            old.histories
+                .get(nearest)
+                .map(|past| past.carried(strains[index] - old.strains[nearest])),
+        );
     }
     let face = &mesh.nodes[mesh.nodes.len() - mesh.columns - 1..];
     let (places, radii): (Vec<f64>, Vec<f64>) =
@@ -139,6 +145,7 @@ pub(super) fn remeshed(old: &State) -> Option<State> {
         warming: at_nodes(&|node| old.warming[node]),
         contact: Contact::new(&mesh, old.contact.sticking),
         strains,
+        histories,
         flags,
         flow,
         mesh,

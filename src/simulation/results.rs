@@ -83,6 +83,20 @@ pub struct Summary {
     pub volume_change_percent: f64,
     /// If the material has a tested range.
     pub outside_tested_range: Option<Outside>,
+    /// Of a schedule.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub blows: Vec<Blow>,
+}
+
+/// The loads of one blow, N.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Blow {
+    /// As it begins.
+    #[serde(rename = "first_load_N")]
+    pub first_load: f64,
+    /// The greatest.
+    #[serde(rename = "peak_load_N")]
+    pub peak_load: f64,
 }
 
 /// How much of the specimen left the tested range at some time, in per cent of its volume.
@@ -118,6 +132,14 @@ pub struct Fields {
     pub mean_stress: Vec<f64>,
     /// The [`RangeFlags`](crate::runtime::model::RangeFlags) that were ever raised, as in [`Outside`].
     pub range_flags: Vec<i32>,
+    /// This and the next three are empty without kinetics.
+    pub retained_strain: Vec<f64>,
+    /// What has recrystallised since the last blow ended.
+    pub fraction: Vec<f64>,
+    /// What recrystallised during that blow.
+    pub dynamic_fraction: Vec<f64>,
+    /// µm. Empty unless the constants give it everywhere.
+    pub grain_size: Vec<f64>,
     /// At each node, C.
     pub temperature: Vec<f64>,
     /// At each node: radial and axial, from the mid-plane, mm/s.

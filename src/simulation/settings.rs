@@ -78,10 +78,15 @@ impl SimulationSettings {
         }
     }
 
-    /// The reduction at the end of a recorded stroke, if that is the drive.
+    /// The reduction at the end of a recorded stroke or a schedule, if that is the drive.
     pub fn recorded_reduction(&self) -> Option<f64> {
-        let Drive::History(history) = &self.drive else { return None };
-        Some(history.last_stroke() / self.specimen.height)
+        match &self.drive {
+            Drive::History(history) => Some(history.last_stroke() / self.specimen.height),
+            Drive::Schedule(schedule) => {
+                Some(-(-schedule.passes().iter().map(|pass| pass.strain).sum::<f64>()).exp_m1())
+            }
+            _ => None,
+        }
     }
 
     /// Refuses a test that cannot be.
@@ -126,6 +131,16 @@ impl SimulationSettings {
         match &self.drive {
             Drive::Rate(rate) => Setting::Rate.check(*rate, 1e-9..=1e6, " /s"),
             Drive::Speed(speed) => Setting::Speed.check(*speed, 1e-9..=1e6, " mm/s"),
+            Drive::Schedule(schedule) => {
+                require!(
+                    self.recorded_reduction() == Some(self.reduction)
+                        && schedule.passes()[0].temperature == self.temperature
+                        && self.recorded_temperature.is_none(),
+                    "a schedule sets its own reduction and temperatures",
+                    ["leave out ", Setting::Reduction, " and ", Setting::Temperature]
+                );
+                Ok(())
+            }
             Drive::History(history) => {
                 let (recorded, wanted) = (history.last_stroke(), self.reduction * height);
                 require!(

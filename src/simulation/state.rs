@@ -4,6 +4,7 @@ use super::contact::Contact;
 use super::element::POINTS;
 use super::flow::Flow;
 use super::{Friction, Mesh, SimulationSettings};
+use crate::runtime::kinetics::History;
 
 #[derive(Clone)]
 pub(super) struct State {
@@ -16,6 +17,8 @@ pub(super) struct State {
     pub volumes: Vec<f64>,
     /// At each Gauss point.
     pub strains: Vec<f64>,
+    /// At each Gauss point, if the material has a memory.
+    pub histories: Vec<History>,
     /// The range flags ever raised at each Gauss point.
     pub flags: Vec<i32>,
     /// At each node.
@@ -36,7 +39,7 @@ pub(super) fn weighted_mean(values: impl IntoIterator<Item = f64>, weights: &[f6
 
 impl State {
     /// Before the test.
-    pub fn new(settings: &SimulationSettings) -> Self {
+    pub fn new(settings: &SimulationSettings, has_memory: bool) -> Self {
         let mesh = Mesh::new(settings.specimen, settings.elements);
         let (nodes, points) = (mesh.nodes.len(), POINTS * mesh.elements.len());
         Self {
@@ -44,6 +47,7 @@ impl State {
             rim: mesh.columns as f64,
             volumes: mesh.volumes(),
             strains: vec![0.0; points],
+            histories: vec![History::default(); if has_memory { points } else { 0 }],
             flags: vec![0; points],
             temperatures: vec![settings.temperature; nodes],
             warming: vec![0.0; nodes],

@@ -9,8 +9,9 @@ use super::ledger::Ledger;
 use super::remesh::remeshed;
 use super::state::State;
 use super::stroke::Break;
-use super::{FlowStress, Friction, LoadPoint, Mesh, Simulation, SimulationSettings, Stop};
+use super::{Drive, FlowStress, Friction, LoadPoint, Mesh, Simulation, SimulationSettings, Stop};
 use crate::common::Result;
+use crate::runtime::kinetics::Increment;
 use crate::runtime::model::Interval;
 
 /// Of the longest step. Stress changes fastest just after yield.
@@ -54,7 +55,7 @@ pub fn simulate(material: &dyn FlowStress, settings: &SimulationSettings) -> Res
 
 impl<'a> Test<'a> {
     fn new(material: &'a dyn FlowStress, settings: &'a SimulationSettings) -> Self {
-        let state = State::new(settings);
+        let state = State::new(settings, material.memory().is_some());
         let heat_solver = |heating| HeatSolver::new(&state.mesh, heating, settings.temperature);
         Self {
             material,
@@ -71,11 +72,17 @@ impl<'a> Test<'a> {
 
     fn run(&mut self) -> std::result::Result<(), Stop> {
         let last_stroke = self.settings.reduction * self.settings.specimen.height;
-        for Break { stroke, rest } in self.settings.drive.breaks(last_stroke) {
+        for Break { stroke, rest, warming } in
+            self.settings.drive.breaks(self.settings.specimen, last_stroke)
+        {
             self.leg(stroke)?;
-            self.rest(rest)?;
+            self.rest(rest, warming)?;
         }
-        self.leg(last_stroke)
+        if matches!(self.settings.drive, Drive::Schedule(_)) {
+            Ok(())
+        } else {
+            self.leg(last_stroke)
+        }
     }
 
     /// Goes on to `last_stroke` with no break, and finds the load at both ends.
@@ -121,14 +128,16 @@ impl<'a> Test<'a> {
     }
 
     /// Lets heat flow while the die stands still. A material without elasticity then bears no load.
-    fn rest(&mut self, times: Interval) -> std::result::Result<(), Stop> {
+    fn rest(&mut self, times: Interval, warming: f64) -> std::result::Result<(), Stop> {
         self.resumed = times.max;
         if times.width() == 0.0 {
+            self.shift_temperatures(warming);
             return Ok(());
         }
         let patches = self.state.contact.patches(&self.state.mesh.nodes);
         let duration = times.width() / REST_STEPS as f64;
         for step in 1..=REST_STEPS {
+            self.shift_temperatures(warming / REST_STEPS as f64);
             let State { mesh, temperatures, .. } = &mut self.state;
             if let Some(solver) = &mut self.heat_solver {
                 let heats = vec![0.0; temperatures.len()];
@@ -136,6 +145,7 @@ impl<'a> Test<'a> {
                     .conduct(mesh, &self.geometry, &patches, temperatures, heats, duration)
                     .ok_or(Stop::NoEquilibrium)?;
             }
+            remember(self.material, &mut self.state, 0.0, duration);
             if step % REST_STEPS_PER_POINT == 1 {
                 let State { stroke, ref temperatures, .. } = self.state;
                 let time = times.min + step as f64 * duration;
@@ -143,6 +153,16 @@ impl<'a> Test<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Of the specimen and the dies alike.
+    fn shift_temperatures(&mut self, change: f64) {
+        let dies = self.heat_solver.iter_mut().map(|solver| &mut solver.die_temperature);
+        self.state
+            .temperatures
+            .iter_mut()
+            .chain(dies)
+            .for_each(|temperature| *temperature += change);
     }
 
     /// Of one die towards the mid-plane, between two strokes.
@@ -202,6 +222,7 @@ impl<'a> Test<'a> {
             material: self.material,
             geometry: &self.geometry,
             strains: &now.strains,
+            histories: &now.histories,
             temperatures: &temperatures,
             lead: travel / 2.0,
             speed,
@@ -230,9 +251,24 @@ impl<'a> Test<'a> {
         let time = drive.time_at(specimen, stroke).max(self.resumed);
         let point = self.load_point(time, stroke, next.flow.load, &nodal);
         self.ledger.record(point, &instant, &mut next);
+        remember(self.material, &mut next, travel, travel / speed);
         self.evenness[1] = evenness;
         self.state = State { stroke: end, speed, ..next };
         Ok(())
+    }
+}
+
+/// Advances the histories over a step that has been made, in which one die went by `travel`.
+fn remember(material: &dyn FlowStress, state: &mut State, travel: f64, duration: f64) {
+    let Some(memory) = material.memory() else { return };
+    let temperatures = at_points(&state.mesh, &state.temperatures);
+    for (index, history) in state.histories.iter_mut().enumerate() {
+        let (strain, flow) = (state.strains[index], travel * state.flow.points[index].rate);
+        memory.advance(
+            history,
+            Increment { strain, flow, duration, temperature: temperatures[index] },
+        );
+        history.soften(strain, |e, r, t| material.response(e, r, t).stress);
     }
 }
 

@@ -93,6 +93,7 @@ impl StrokeHistory {
         let between = |next: &Range<usize>| Break {
             stroke: self.strokes[next.start - 1],
             rest: Interval { min: self.times[next.start - 1], max: self.times[next.start] },
+            warming: 0.0,
         };
         self.legs[1..].iter().map(between).filter(move |at| is_past(last_stroke, at.stroke))
     }
@@ -131,6 +132,8 @@ pub(super) struct Break {
     pub stroke: f64,
     /// The times for which it stands there, s.
     pub rest: Interval,
+    /// What the specimen and the dies are brought to meanwhile, as a change in degrees.
+    pub warming: f64,
 }
 
 fn is_past(stroke: f64, mark: f64) -> bool {

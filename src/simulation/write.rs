@@ -67,6 +67,12 @@ impl Simulation {
         let scalars = |name, all: &[f64]| array("Float64", name, 1, all.iter().chain(all));
         let lower = mesh.elements.iter().flat_map(|nodes| nodes.map(mirror).into_iter().rev());
         let corners = mesh.elements.iter().flatten().copied().chain(lower);
+        let remembered = [
+            ("retained_strain", &fields.retained_strain),
+            ("recrystallised_fraction", &fields.fraction),
+            ("dynamic_fraction", &fields.dynamic_fraction),
+            ("grain_size_um", &fields.grain_size),
+        ];
         let cells = 2 * mesh.elements.len();
         [
             "<?xml version=\"1.0\"?>\n<VTKFile type=\"UnstructuredGrid\" version=\"1.0\">\n",
@@ -86,6 +92,11 @@ impl Simulation {
             &scalars("strain_rate_per_s", &fields.rate),
             &scalars("flow_stress_MPa", &fields.stress),
             &scalars("mean_stress_MPa", &fields.mean_stress),
+            &remembered
+                .iter()
+                .filter(|(_, all)| !all.is_empty())
+                .map(|(name, all)| scalars(name, all))
+                .collect::<String>(),
             &array("Int32", "range_flags", 1, fields.range_flags.iter().chain(&fields.range_flags)),
             "</CellData>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>\n",
         ]

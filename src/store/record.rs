@@ -20,6 +20,7 @@ use crate::fit::{
     Assumptions, FitSettings, Fold, HoldOut, Method, Prediction, RateCorrection, Record, Scatter,
     Score, Statistics, TrainingSettings, Validation,
 };
+use crate::runtime::kinetics::Kinetics;
 use crate::runtime::model::{Interval, Range, Refusal};
 
 objects! {
@@ -50,6 +51,7 @@ objects! {
         hold_out: Option<HoldOut>,
         skip_validation: bool,
         volume: VolumeSettings,
+        kinetics: Option<Kinetics>,
     }
     TrainingSettings {
         method: Method,
@@ -221,5 +223,16 @@ impl Stored for Text {
                 None => text.and(name),
             })
         })
+    }
+}
+
+/// As in the volume's description, which solvers read.
+impl Stored for Kinetics {
+    fn write(&self) -> Value {
+        serde_json::json!(self)
+    }
+
+    fn read(value: &Value) -> Result<Self, Refusal> {
+        serde_json::from_value(value.clone()).map_err(|_| not_a("kinetics"))
     }
 }

@@ -209,3 +209,11 @@ fn maps_match_a_closed_form() {
         );
     }
 }
+
+#[test]
+fn the_kinetics_page_draws_its_plots() {
+    let folder = Folder::new();
+    let data = support::repository().join("examples/steel_synthetic.csv");
+    folder.run(&format!("kinetics {} --report kinetics.html", data.display()));
+    assert_eq!(figures(&open(&folder, "kinetics.html")), ["avrami", "kocks-mecking", "pauses"]);
+}

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use crate::support::native::library_folder;
-use crate::support::{Folder, repository, succeed};
+use crate::support::{C_MN, Folder, remembering, repository, succeed};
 use crate::{POISSON, SHEAR_MODULUS, YOUNG, assert_near, hand_stress};
 
 static CCX: LazyLock<String> = LazyLock::new(|| {
@@ -221,4 +221,32 @@ fn the_exported_table_agrees_with_the_routine() {
         "*MATERIAL, NAME=TABLE\n*ELASTIC\n{YOUNG}, {POISSON}\n*INCLUDE, INPUT=table.inp\n*SOLID SECTION, ELSET=EALL, MATERIAL=TABLE\n"
     );
     assert_near(solver.run(&format!("{before}{material}{after}"), 1)[4], by_routine, 5e-3);
+}
+
+#[test]
+fn two_blows_with_a_pause_match_the_schedule() {
+    let solver = Calculix::new();
+    remembering(C_MN).save(solver.0.path("model.flow")).unwrap();
+    // The die's speed is constant, so the rate is that at the end of the second blow.
+    let heights = [(-0.15_f64).exp(), (-0.2_f64).exp()];
+    let step = |increments: u32, time: f64, height: f64| {
+        let (increment, travel) = (time / f64::from(increments), height - 1.0);
+        format!(
+            "*STEP, NLGEOM, INC=200\n*STATIC, DIRECT\n{increment:.8}, {time:.8}\n*BOUNDARY\nTOP, 3, 3, {travel:.8}\n*EL PRINT, ELSET=EALL\nS\n*END STEP\n"
+        )
+    };
+    let steps = [step(50, 0.15, heights[0]), step(40, 2.0, heights[0]), step(50, 0.05, heights[1])];
+    let deck =
+        CUBE[..CUBE.find("*STEP").unwrap()].replace("*DEPVAR\n17", "*DEPVAR\n34") + &steps.concat();
+    solver.0.write(
+        "passes.csv",
+        "strain,strain_rate_per_s,temperature_C,pause_s\n0.15,1,1000,2\n0.05,1,1000,0\n",
+    );
+    let scheduled = solver.0.json("schedule model.flow passes.csv")["passes"][1]["last_stress_MPa"]
+        .as_f64()
+        .unwrap();
+    let found = -solver.run(&deck, 1)[4];
+    println!("CalculiX {found}, schedule {scheduled}");
+    assert_near(found, scheduled, 0.01);
+    assert!(found < 0.92 * hand_stress(0.2, 1.0, 1000.0, YOUNG));
 }

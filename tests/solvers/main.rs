@@ -4,6 +4,7 @@ mod calculix;
 mod exports;
 mod finding;
 mod hooks;
+mod kinetics;
 mod materials;
 mod mock;
 #[path = "../support/mod.rs"]

@@ -36,6 +36,8 @@ pub struct Job {
     pub dt: f64,
     pub temperature: f64,
     pub warming: f64,
+    /// The first and the last step in which nothing moves.
+    pub pause: [usize; 2],
 }
 
 impl Job {
@@ -53,6 +55,7 @@ impl Job {
             dt: 1e-3,
             temperature: 1000.0,
             warming: 0.0,
+            pause: [0; 2],
         }
     }
 
@@ -68,10 +71,20 @@ impl Job {
     }
 
     fn text(&self) -> String {
-        let Self { block, components, states, steps, dt, temperature, warming, .. } = self;
+        let Self {
+            block,
+            components,
+            states,
+            steps,
+            dt,
+            temperature,
+            warming,
+            pause: [first, last],
+            ..
+        } = self;
         let (materials, points) = (self.materials.len(), self.increments.len());
         let mut text = format!(
-            "{materials} {points} {block} {components} {states} {steps} {dt:e} {temperature} {warming}\n"
+            "{materials} {points} {block} {components} {states} {steps} {dt:e} {temperature} {warming} {first} {last}\n"
         );
         let line =
             |numbers: &[f64]| numbers.iter().map(|x| format!("{x:e} ")).collect::<String>() + "\n";
@@ -88,6 +101,17 @@ pub fn write_include_files(folder: &Folder, precision: Precision) {
     for file in ["vaba_param.inc", "aba_param.inc"] {
         folder.write(file, format!("      implicit real({kind}) (a-h, o-z)\n"));
     }
+    let commons = [
+        "elmcom/ rze(2,4), urze(2,4), stse(6), epse(6)",
+        "elmcom/ efepse, efstse, tepse, rdtye, tempe(4), dtmpe(4)",
+        "elmcom/ damage, usre1(1500), usre2(1500)",
+        "usrctl/ kobj, istatus, kstep, ksstep",
+        "sstu/ dtmaxc",
+    ];
+    folder.write(
+        "flowstress_deform.inc",
+        commons.map(|block| format!("      common /{block}\n")).concat(),
+    );
     folder.write("nlqparm", "      parameter (nlq = 136)\n");
 }
 
@@ -118,7 +142,8 @@ impl Host {
             }
             command
         };
-        let mut sources = vec![source("driver"), source(format)];
+        let host = if set_up.contains("USRUPD") { "uflow_kinetics" } else { format };
+        let mut sources = vec![source("driver"), source(host)];
         match format {
             "luser01" => drop(succeed(gfortran().arg("-c").arg(source("radioss_modules")))),
             "uflow" | "vuhard" | "uhard" => sources.push(source("newton")),

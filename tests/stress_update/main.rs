@@ -40,6 +40,7 @@ fn model_of(law: impl Fn(f64, f64, f64) -> f64) -> Model {
         [(0.05, 0.8), (0.01, 10.0), (900.0, 1200.0)].map(|(min, max)| Interval { min, max });
     Model {
         corrections: Default::default(),
+        kinetics: None,
         material: Default::default(),
         tested: Range { strain, rate, temperature },
         volume: Volume::new(axes, &stresses).unwrap(),

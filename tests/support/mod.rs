@@ -67,6 +67,38 @@ pub fn known_model() -> &'static FittedModel {
     })
 }
 
+/// The constants of C-Mn steel by Hodgson and Gibbs, ISIJ Int. 32 (1992) 1329, with a slower dynamic
+/// recrystallisation, which they do not give.
+pub const C_MN: &str = "initial_grain_size_um = 50
+[dynamic]
+critical_ratio = 1
+avrami_exponent = 2
+peak_strain = { factor = 5.6e-4, grain_size_exponent = 0.3, rate_exponent = 0.17, energy_kJ_per_mol = 51 }
+half_strain = { factor = 0.25 }
+grain_size_um = { factor = 1.6e4, rate_exponent = -0.23, energy_kJ_per_mol = -69 }
+[static]
+avrami_exponent = 1
+half_time_s = { factor = 2.3e-15, strain_exponent = -2.5, grain_size_exponent = 2, energy_kJ_per_mol = 230 }
+grain_size_um = { factor = 343, strain_exponent = -0.5, grain_size_exponent = 0.4, energy_kJ_per_mol = -45 }
+[metadynamic]
+avrami_exponent = 1.5
+half_time_s = { factor = 1.1, rate_exponent = -0.8, energy_kJ_per_mol = -10 }
+grain_size_um = { factor = 2.6e4, rate_exponent = -0.23, energy_kJ_per_mol = -69 }
+[growth]
+exponent = 7
+factor = 1.45e27
+energy_kJ_per_mol = 400
+";
+
+/// The known model, with these kinetics.
+pub fn remembering(kinetics: &str) -> FittedModel {
+    let mut fitted = known_model().clone();
+    let kinetics =
+        flowstress::lab::read_kinetics(&Folder::new().write("kinetics.toml", kinetics)).unwrap();
+    (fitted.model.kinetics, fitted.record.settings.kinetics) = (Some(kinetics), Some(kinetics));
+    fitted
+}
+
 pub fn tidy_csv(curves: &[Curve]) -> String {
     let row = |curve: &Curve, point: &Point| {
         format!("{},{},{},{}\n", curve.temperature, curve.rate, point.strain, point.stress)

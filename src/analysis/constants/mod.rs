@@ -1,11 +1,12 @@
 //! The Arrhenius constants that users publish, from the joint fit and by stepwise regression.
 
-mod stepwise;
+pub(super) mod stepwise;
 
 use serde::Serialize;
 use stepwise::stepwise;
 
-use crate::common::numeric::{graded_strains, mean, significant};
+use super::outline::Outline;
+use crate::common::numeric::{mean, significant};
 use crate::common::{Result, Setting, require};
 use crate::data::curves::resample::training_samples;
 use crate::data::curves::{Condition, SmoothCurve};
@@ -15,9 +16,6 @@ use crate::fit::backbone::sinh_fit::fit_arrhenius;
 use crate::fit::training::tested_range;
 use crate::fit::{Assumptions, Prepared};
 use crate::runtime::model::{Interval, Range};
-
-/// The peak is sought among this many strains, each smoothed over its neighbours' readings.
-const PEAK_STRAINS: usize = 120;
 
 /// Both sets of constants for one set of curves.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -68,31 +66,25 @@ pub struct Scored {
     pub aare_percent: f64,
 }
 
-/// A test's greatest stress within the trusted strains.
+/// A test's first peak, or the top of its plateau.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Peak {
     /// The test.
     #[serde(flatten)]
     pub condition: Condition,
-    /// MPa.
-    pub stress: f64,
+    /// MPa; `None` if the curve still rises at its end, or falls from its start.
+    pub stress: Option<f64>,
     /// Where it is reached.
-    pub strain: f64,
-    /// False if that is the curve's first or last strain, so that the real peak may lie beyond.
-    pub is_interior: bool,
+    pub strain: Option<f64>,
 }
 
-fn peak(curve: &SmoothCurve, trusted: Interval) -> Option<Peak> {
-    let span = curve.span_within(trusted)?;
-    let strains = graded_strains(span.min, span.max, PEAK_STRAINS);
-    let (index, stress) =
-        curve.stresses(&strains).into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
-    Some(Peak {
+fn peak(curve: &SmoothCurve, trusted: Interval) -> Peak {
+    let top = Outline::of(curve, trusted).and_then(|outline| outline.top());
+    Peak {
         condition: curve.condition(),
-        stress,
-        strain: strains[index],
-        is_interior: index > 0 && index + 1 < strains.len(),
-    })
+        stress: top.map(|top| top.stress),
+        strain: top.map(|top| top.strain),
+    }
 }
 
 impl From<&Arrhenius> for Polynomials {
@@ -161,13 +153,16 @@ pub fn constants(
             stepwise: stepwise(&tests).map(scored),
         })
     };
-    let peaks: Vec<Peak> = curves.iter().filter_map(|curve| peak(curve, strains)).collect();
+    let peaks: Vec<Peak> = curves.iter().map(|curve| peak(curve, strains)).collect();
     Ok(ConstantsReport {
         tested: tested_range(curves, strains),
         polynomials: (&law).into(),
         by_strain: round_strains.filter_map(row).collect(),
         stepwise_at_peak: stepwise(
-            &peaks.iter().map(|peak| (peak.condition, peak.stress)).collect::<Vec<_>>(),
+            &peaks
+                .iter()
+                .filter_map(|peak| Some((peak.condition, peak.stress?)))
+                .collect::<Vec<_>>(),
         ),
         peaks,
     })

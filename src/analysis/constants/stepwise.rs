@@ -1,17 +1,9 @@
 //! The literature's way to the sinh law's constants: a chain of straight-line fits.
 
-use crate::common::numeric::{distinct, mean};
+use crate::common::numeric::{distinct, mean, straight_line};
 use crate::data::curves::Condition;
-use crate::data::thermal::inverse_rt;
 use crate::fit::backbone::sinh::Constants;
-
-/// The least-squares slope and intercept, if x varies.
-fn line(points: &[(f64, f64)]) -> Option<(f64, f64)> {
-    let (mean_x, mean_y) = (mean(points.iter().map(|p| p.0)), mean(points.iter().map(|p| p.1)));
-    let variance: f64 = points.iter().map(|(x, _)| (x - mean_x).powi(2)).sum();
-    let slope = points.iter().map(|(x, y)| (x - mean_x) * (y - mean_y)).sum::<f64>() / variance;
-    points.iter().any(|p| p.0 != points[0].0).then_some((slope, mean_y - slope * mean_x))
-}
+use crate::runtime::units::inverse_rt;
 
 /// The constants from one stress per test; `None` if the tests or their trends do not allow it.
 ///
@@ -34,7 +26,7 @@ pub fn stepwise(tests: &[(Condition, f64)]) -> Option<Constants> {
                     .filter(|test| group(&test.0) == value)
                     .map(|(c, _)| c.rate.ln() + c.temperature),
             );
-            line(&points).filter(|_| varied.len() > 1).map(|(slope, _)| slope)
+            straight_line(&points).filter(|_| varied.len() > 1).map(|(slope, _)| slope)
         };
         mean(distinct(tests.iter().map(|test| group(&test.0))).into_iter().filter_map(slope_at))
     };
@@ -49,6 +41,6 @@ pub fn stepwise(tests: &[(Condition, f64)]) -> Option<Constants> {
         .iter()
         .map(|(c, stress)| (ln_sinh(*stress), c.rate.ln() + q * inverse_rt(c.temperature)))
         .collect();
-    let (_, ln_a) = line(&ln_z)?;
+    let (_, ln_a) = straight_line(&ln_z)?;
     (alpha > 0.0 && n > 0.0 && ln_a.is_finite()).then_some(Constants { alpha, n, q, ln_a })
 }

@@ -34,6 +34,9 @@ pub struct Fit {
     /// Skip validation; the uncertainty band is then not calibrated
     #[arg(long, conflicts_with = "hold_out")]
     no_validation: bool,
+    /// Store these constants of recrystallisation, so that the metal softens between blows
+    #[arg(long, value_name = "FILE.toml")]
+    kinetics: Option<PathBuf>,
     #[command(flatten)]
     material: MaterialOptions,
     /// Print the summary as JSON
@@ -48,9 +51,11 @@ pub struct Fit {
 impl Fit {
     pub fn run(self, invocation: Option<Vec<String>>) -> Result<()> {
         let outputs = [(&*self.output, OutputKind::Model)];
-        files::check_outputs(outputs, &self.data.files()?, self.replace.force)?;
+        let inputs: Vec<_> = self.data.files()?.into_iter().chain(self.kinetics.clone()).collect();
+        files::check_outputs(outputs, &inputs, self.replace.force)?;
         let settings = FitSettings {
             hold_out: self.hold_out,
+            kinetics: self.kinetics.as_deref().map(flowstress::lab::read_kinetics).transpose()?,
             skip_validation: self.no_validation,
             prepare: self.data.prepare_settings()?,
             volume: self.volume.over(&VolumeSettings::default()),
@@ -116,7 +121,7 @@ pub struct FittingOptions {
     seed: u64,
     #[command(flatten)]
     range: RangeOptions,
-    /// A titanium alloy's beta transus in C, below which it is stronger than the tests above it suggest
+    /// A titanium alloy's beta transus in C. With tests on both sides, the law gets a knee there
     #[arg(long, value_name = "C", help_heading = "Data")]
     transus: Option<f64>,
     /// Where the alloy begins to melt, in C; 1 % of its strength is left there

@@ -8,12 +8,14 @@ mod export;
 mod fit;
 mod inspect;
 mod invocation;
+mod kinetics;
 mod model_commands;
 mod options;
 mod output;
 mod prepare_options;
 mod read_options;
 mod report;
+mod schedule;
 mod simulate;
 mod verify;
 
@@ -46,9 +48,11 @@ enum Command {
     Export(Box<export::Export>),
     Eval(eval::Eval),
     Simulate(Box<simulate::Simulate>),
+    Schedule(schedule::RunSchedule),
     Verify(Box<verify::Verify>),
     Compare(Box<compare::Compare>),
     Constants(Box<constants::PrintConstants>),
+    Kinetics(Box<kinetics::FindKinetics>),
     Tabulate(model_commands::Tabulate),
     Share(model_commands::Share),
     /// Print a script that completes commands and options in a shell
@@ -74,10 +78,12 @@ fn main() -> ExitCode {
         Command::Fit(command) => command.run(invocation()),
         Command::Compare(command) => command.run(),
         Command::Constants(command) => command.run(),
+        Command::Kinetics(command) => command.run(),
         Command::Info(command) => command.run(),
         Command::Eval(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Simulate(command) => command.run(),
+        Command::Schedule(command) => command.run(),
         Command::Verify(command) => command.run(),
         Command::Tabulate(command) => command.run(invocation()),
         Command::Inspect(command) => command.run(),

@@ -7,7 +7,8 @@ use flowstress::analysis::MaterialFile;
 use flowstress::files::{self, OutputKind};
 use flowstress::report::{SimulationSummary, simulation_page};
 use flowstress::simulation::{
-    Cylinder, Drive, Friction, Simulation, SimulationSettings, StrokeHistory, Thermal, simulate,
+    Cylinder, Drive, Friction, Schedule, Simulation, SimulationSettings, StrokeHistory, Thermal,
+    simulate,
 };
 use flowstress::{Fault, Result};
 
@@ -26,8 +27,8 @@ pub struct Simulate {
     /// A model file, or a DEFORM .KEY file to interpolate as DEFORM does
     model: PathBuf,
     /// Of the specimen and the dies at the start, in C
-    #[arg(long)]
-    temperature: f64,
+    #[arg(long, required_unless_present = "schedule")]
+    temperature: Option<f64>,
     /// Drive the die at this true strain rate, in 1/s
     #[arg(long, group = "drive")]
     rate: Option<f64>,
@@ -37,6 +38,9 @@ pub struct Simulate {
     /// Or as in this CSV file, with the columns time_s and stroke_mm
     #[arg(long, value_name = "FILE", group = "drive")]
     stroke: Option<PathBuf>,
+    /// Or through these passes, each at its own temperature: the file of `flowstress schedule`
+    #[arg(long, value_name = "FILE", group = "drive", conflicts_with_all = ["temperature", "reduction"])]
+    schedule: Option<PathBuf>,
     /// The specimen's diameter
     #[arg(long, value_name = "MM", default_value_t = Cylinder::default().diameter)]
     diameter: f64,
@@ -109,14 +113,20 @@ fn friction(text: &str) -> std::result::Result<Friction, String> {
 
 impl Simulate {
     fn settings(&self) -> Result<SimulationSettings> {
-        let drive = match (self.rate, &self.stroke) {
-            (Some(rate), _) => Drive::Rate(rate),
-            (_, Some(path)) => Drive::History(StrokeHistory::read(path)?),
+        let schedule = self.schedule.as_deref().map(Schedule::read).transpose()?;
+        let temperature =
+            schedule.as_ref().map(|schedule| schedule.passes()[0].temperature).or(self.temperature);
+        let drive = match (self.rate, &self.stroke, schedule) {
+            (Some(rate), ..) => Drive::Rate(rate),
+            (_, Some(path), _) => Drive::History(StrokeHistory::read(path)?),
+            (.., Some(schedule)) => Drive::Schedule(schedule),
             _ => Drive::Speed(self.speed.unwrap_or(f64::NAN)),
         };
         let specimen = Cylinder { diameter: self.diameter, height: self.height };
-        let base =
-            SimulationSettings { specimen, ..SimulationSettings::new(self.temperature, drive) };
+        let base = SimulationSettings {
+            specimen,
+            ..SimulationSettings::new(temperature.unwrap_or(f64::NAN), drive)
+        };
         let heating = |adiabatic: Thermal| Thermal {
             conductivity: self.conductivity.unwrap_or(adiabatic.conductivity),
             heat_fraction: self.heat_fraction.unwrap_or(adiabatic.heat_fraction),
@@ -141,7 +151,8 @@ impl Simulate {
             (wanted(&self.fields, OutputKind::Fields), Simulation::fields_vtu),
         ];
         let outputs = results.iter().filter_map(|result| result.0).chain(self.report.output());
-        let inputs: Vec<&PathBuf> = self.stroke.iter().chain([&self.model]).collect();
+        let inputs: Vec<&PathBuf> =
+            self.stroke.iter().chain(&self.schedule).chain([&self.model]).collect();
         files::check_outputs(outputs, &inputs, self.replace.force)?;
         let settings = self.settings()?;
         let material = MaterialFile::open(&self.model, &self.key.selection())?;

@@ -18,6 +18,8 @@ pub enum OutputKind {
     Curves,
     /// A list of tests to fill in. Once written it is the user's, and is never recognised.
     Manifest,
+    /// Constants of recrystallisation.
+    Kinetics,
     /// An HTML page.
     Report,
     /// The CSV that `eval` prints.
@@ -54,6 +56,7 @@ impl fmt::Display for OutputKind {
             Self::Model => "a model",
             Self::Curves => "a table of prepared curves",
             Self::Manifest => "a manifest",
+            Self::Kinetics => "a file of kinetics",
             Self::Report => "a report",
             Self::Evaluation => "a table of evaluated points",
             Self::CsvTable => "an exported CSV table",
@@ -100,6 +103,7 @@ static BEGINNINGS: LazyLock<Vec<(OutputKind, Regex)>> = LazyLock::new(|| {
                 .to_owned(),
         ),
         (Evaluation, format!("{tidy},dstress_dstrain_MPa,dstress_drate_MPa_s,")),
+        (Kinetics, "# Recrystallisation constants.*\n# Written by flowstress ".to_owned()),
         (CsvTable, heading("# ") + "temperature_"),
         (
             DeformTable,

@@ -32,6 +32,11 @@ impl SmoothSeries {
         Interval { min: self.strains[0], max: self.strains[self.strains.len() - 1] }
     }
 
+    /// How many readings lie before a strain.
+    pub fn readings_before(&self, strain: f64) -> usize {
+        self.strains.partition_point(|&own| own < strain)
+    }
+
     /// The value at `strain`: from a line through the readings within `reach` of it, or
     /// interpolated where there are few.
     pub fn value(&self, strain: f64, reach: f64) -> f64 {

@@ -33,6 +33,8 @@ pub struct KeyMaterial {
     pub name: String,
     /// The first line and the bytes of each of its FSTRES records.
     records: Vec<(usize, Range<usize>)>,
+    /// The bytes of its last GRNDAT record.
+    grain: Option<Range<usize>>,
 }
 
 /// A keyword file, kept byte for byte.
@@ -77,7 +79,7 @@ impl KeyFile {
         let mut materials = BTreeMap::<u32, KeyMaterial>::new();
         // The material whose record, or whose name, the next lines belong to.
         let (mut in_record, mut awaiting_name) = (None, None);
-        let (mut end, mut text_lines) = (0, 0usize);
+        let (mut end, mut text_lines, mut in_grain) = (0, 0usize, None);
         for (number, raw) in (1..).zip(lines(&bytes)) {
             end += raw.len();
             if text_lines > 0 {
@@ -97,9 +99,14 @@ impl KeyFile {
                 {
                     record.1.end = end;
                 }
+                if let Some(record) =
+                    in_grain.and_then(|material| materials.get_mut(&material)?.grain.as_mut())
+                {
+                    record.end = end;
+                }
                 continue;
             }
-            in_record = None;
+            (in_record, in_grain) = (None, None);
             let keyword = first.to_ascii_uppercase();
             let mut operand = || {
                 let word = operands.next().unwrap_or_default();
@@ -121,6 +128,11 @@ impl KeyFile {
                         .at_line(path, number));
                     }
                     units = found;
+                }
+                "GRNDAT" => {
+                    let material = operand()?;
+                    materials.entry(material).or_default().grain = Some(end - raw.len()..end);
+                    in_grain = Some(material);
                 }
                 "MTNAME" => awaiting_name = Some(operand()?),
                 "FSTRES" => {
@@ -235,11 +247,28 @@ impl KeyFile {
         record: &FlowStressRecord,
     ) -> Result<Vec<u8>> {
         let (_, place) = self.record_place(material)?;
+        Ok(self.spliced(place, &record.to_text("\r\n")))
+    }
+
+    /// The text of a material's GRNDAT record.
+    pub(crate) fn grain_text(&self, material: &KeyMaterial) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.bytes[material.grain.clone()?]).into_owned())
+    }
+
+    /// The file's bytes with that record replaced, or else added before the flow stress.
+    pub(crate) fn with_grain_text(&self, material: &KeyMaterial, text: &str) -> Result<Vec<u8>> {
+        let (_, flow_stress) = self.record_place(material)?;
+        Ok(self
+            .spliced(material.grain.clone().unwrap_or(flow_stress.start..flow_stress.start), text))
+    }
+
+    /// Lines of `text` that end in CR LF get the file's own line ends.
+    fn spliced(&self, place: Range<usize>, text: &str) -> Vec<u8> {
         let first_line = lines(&self.bytes).next().unwrap_or_default();
-        let line_end = ["\n", "\r"].into_iter().find(|end| first_line.ends_with(end.as_bytes()));
-        let text =
-            record.to_text(line_end.filter(|_| !first_line.ends_with(b"\r\n")).unwrap_or("\r\n"));
-        Ok([&self.bytes[..place.start], text.as_bytes(), &self.bytes[place.end..]].concat())
+        let line_end =
+            ["\r\n", "\n", "\r"].into_iter().find(|end| first_line.ends_with(end.as_bytes()));
+        let text = text.replace("\r\n", line_end.unwrap_or("\r\n"));
+        [&self.bytes[..place.start], text.as_bytes(), &self.bytes[place.end..]].concat()
     }
 }
 

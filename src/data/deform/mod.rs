@@ -1,5 +1,6 @@
 //! DEFORM keyword (.KEY) files: their flow-stress tables, read and written. See docs/deform.md.
 
+pub(crate) mod grain;
 mod keyfile;
 mod record;
 

@@ -24,7 +24,7 @@ pub struct FlowStressRecord {
 type LineError = (usize, Error);
 
 /// 21 columns, ten decimals and a signed exponent of three digits.
-fn write_real(out: &mut String, value: f64) {
+pub(super) fn write_real(out: &mut String, value: f64) {
     let plain = format!("{value:.10E}");
     let (mantissa, exponent) = plain.split_once('E').expect("the value is finite");
     let exponent: i32 = exponent.parse().expect("Rust writes an integer");

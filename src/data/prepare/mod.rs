@@ -10,7 +10,7 @@ mod heating;
 pub mod history;
 mod loading_line;
 mod record;
-mod remarks;
+pub(crate) mod remarks;
 
 mod settings;
 mod smoothing;

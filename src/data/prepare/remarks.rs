@@ -16,6 +16,8 @@ const USUAL_FRICTION: [f64; 2] = [0.1, 0.3];
 /// Heat capacities in MJ/(m³ K) to estimate with: of light metals, which are tested below this
 /// temperature in C and this stress in MPa, and of the others.
 const USUAL_CAPACITY: [f64; 2] = [2.5, 4.0];
+/// Of ln stress per degree, in hot working.
+const USUAL_SOFTENING: f64 = 0.006;
 const LIGHT_METAL: [f64; 2] = [620.0, 400.0];
 
 type Test<'a> = (&'a Curve, &'a TestRecord);
@@ -252,6 +254,23 @@ fn softening_per_degree(curve: &Curve, curves: &[Curve]) -> Option<f64> {
     (slope > 0.0).then_some(slope)
 }
 
+/// Of steel, or of a light metal if all curves are those of one.
+fn usual_thermal(curves: &[Curve]) -> Thermal {
+    let is_light = |curve: &Curve| {
+        curve.temperature < LIGHT_METAL[0]
+            && curve.points.iter().all(|point| point.stress < LIGHT_METAL[1])
+    };
+    Thermal::new(USUAL_CAPACITY[usize::from(!curves.iter().all(is_light))])
+}
+
+/// What a curve's own heating has probably taken off its ln stress, against strain.
+pub(crate) fn likely_softening(curve: &Curve, curves: &[Curve]) -> impl Fn(f64) -> f64 + use<> {
+    let slope = softening_per_degree(curve, curves).unwrap_or(USUAL_SOFTENING);
+    let slope = if curve.corrections.heating { 0.0 } else { slope };
+    let rise = heating::warming(curve, usual_thermal(curves)).interpolant();
+    move |strain| slope * rise(strain)
+}
+
 fn heating_estimate(
     tests: &[Test],
     count: &str,
@@ -259,12 +278,7 @@ fn heating_estimate(
     thermal: Option<Thermal>,
     remedy: Text,
 ) -> Text {
-    let is_light = |curve: &Curve| {
-        curve.temperature < LIGHT_METAL[0]
-            && curve.points.iter().all(|point| point.stress < LIGHT_METAL[1])
-    };
-    let thermal = thermal
-        .unwrap_or_else(|| Thermal::new(USUAL_CAPACITY[usize::from(!curves.iter().all(is_light))]));
+    let thermal = thermal.unwrap_or_else(|| usual_thermal(curves));
     let rises = tests
         .iter()
         .filter_map(|test| Some((test.0, *heating::warming(test.0, thermal).values.last()?)));

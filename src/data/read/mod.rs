@@ -4,9 +4,11 @@
 //! `cells`, `labels`, `records`, `layouts` and `tests`.
 
 mod cells;
+mod kinetics;
 pub(crate) mod labels;
 mod layouts;
 pub(crate) mod limits;
+pub(crate) mod named;
 mod notes;
 mod points;
 mod records;
@@ -17,6 +19,7 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
+pub use kinetics::read_kinetics;
 pub use labels::corrections::TIDY_HEADER;
 pub use labels::facts::{Measure, StrainUnit};
 use notes::Notes;

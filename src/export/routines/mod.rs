@@ -40,6 +40,8 @@ const UNKNOWN_LIBRARY: &str = "
 pub struct Routine {
     /// The source that calls the library.
     pub linked: Option<&'static str>,
+    /// For a model with kinetics, where that takes another source: it, and what is added to the note.
+    pub remembering: Option<[&'static str; 2]>,
     /// The hook around a table in the source, if it has that form.
     pub standalone: Option<&'static str>,
     /// Whether that hook lacks its heading, which is the linked source's, and checks the deck.
@@ -56,6 +58,7 @@ pub struct Routine {
 impl Routine {
     pub const PLAIN: Self = Self {
         linked: None,
+        remembering: None,
         standalone: None,
         is_abaqus: false,
         note: "",
@@ -101,7 +104,14 @@ pub fn export(
         ],
         "end the name in .f"
     );
-    let linked = routine.linked.filter(|_| !settings.standalone);
+    let remembering = routine.remembering.filter(|_| model.kinetics.is_some());
+    let linked =
+        remembering.map(|[source, _]| source).or(routine.linked).filter(|_| !settings.standalone);
+    require!(
+        model.kinetics.is_none() || !settings.standalone || routine.linked.is_none(),
+        "a standalone routine is a table, and would lose the model's kinetics",
+        ["leave out ", Setting::Standalone, ", or fit without ", Setting::Kinetics]
+    );
     if let Some(setting) =
         settings.given().find(|setting| linked.is_some() && TABLE.contains(setting))
     {
@@ -126,6 +136,12 @@ pub fn export(
         },
     );
     template.set("name", &name);
+    template.set("states", model.states::<f64>());
+    template.set("states_single", model.states::<f32>());
+    // CalculiX's routine also keeps stress and strain, and a hardening routine the range flags.
+    template.set("ccx_states", model.states::<f64>() + 12);
+    template.set("hardening_states", model.hardening_states::<f64>() + 1);
+    template.set("hardening_states_single", model.hardening_states::<f32>() + 1);
     template.set("units", unit_constants(units).map(|constant| constant.to_string()).join(", "));
     template.set("real_units", unit_constants(units).map(fortran::double).join(", "));
     template.set("model_path", fortran::string(path.as_os_str().as_encoded_bytes()));
@@ -159,7 +175,9 @@ pub fn export(
         source: String::from_utf8(source).expect("a checksum is text"),
         name,
         model_path: linked.map(|_| path.display().to_string()),
-        set_up: template.fill(routine.note) + advice,
+        set_up: template.fill(routine.note)
+            + &template.fill(remembering.map_or("", |[_, note]| note))
+            + advice,
         table,
     })
 }

@@ -7,9 +7,9 @@
 use ndarray::Array2;
 use serde::Serialize;
 
-use crate::data::thermal::inverse_rt;
 use crate::fit::soundness::{Soundness, are_strains, sound};
 use crate::runtime::model::Interval;
+use crate::runtime::units::inverse_rt;
 
 /// Coefficients per constant: polynomials of degree 5.
 pub const TERMS: usize = 6;

@@ -6,11 +6,11 @@ use super::sinh::{Arrhenius, TERMS, ln_asinh_exp, series, strain_basis};
 use super::transus::Transus;
 use crate::common::numeric::mean;
 use crate::data::curves::resample::Sample;
-use crate::data::thermal::inverse_rt;
 use crate::fit::assumptions::{Assumptions, SPECIMEN_SCATTER};
 use crate::fit::optimise::levenberg::{LeastSquares, Prior, Regularisation, minimise};
 use crate::fit::optimise::normal_equations::NormalEquations;
 use crate::runtime::model::Interval;
+use crate::runtime::units::inverse_rt;
 
 /// The energy is fitted as Q / (R T) over this, which makes it about 1 for all metals.
 const TYPICAL_ENERGY: f64 = 30.0;

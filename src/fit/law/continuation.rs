@@ -10,10 +10,10 @@ use ndarray::{Array2, ArrayView1};
 use super::Law;
 use super::ends::Anchor;
 use crate::common::numeric::{CubicPlace, distinct, geometric, make_rising, monotone_slopes};
-use crate::data::thermal::inverse_rt;
 use crate::fit::backbone::sinh::series;
 use crate::fit::soundness::{Soundness, is_moderate, sound};
 use crate::runtime::model::{Interval, Range};
+use crate::runtime::units::inverse_rt;
 
 /// The constants of the rules. A model file stores them with its law.
 #[derive(Clone, Copy, Debug, PartialEq)]

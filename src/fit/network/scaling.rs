@@ -2,9 +2,9 @@
 
 use super::{Architecture, INPUTS, InputBlock, input_blocks};
 use crate::data::curves::resample::Sample;
-use crate::data::thermal::inverse_rt;
 use crate::fit::soundness::{Soundness, sound};
 use crate::runtime::model::Interval;
+use crate::runtime::units::inverse_rt;
 
 /// The variables of Zhou et al. (2018), and of Guo et al. (2013).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

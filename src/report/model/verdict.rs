@@ -72,7 +72,7 @@ pub(super) fn verdict(fitted: &FittedModel) -> Markup {
             .map(|trained| (percent(trained.aare_percent), "this model, as trained".to_owned())),
     );
     rows.extend(summary.assumptions());
-    rows.extend(summary.scatter());
+    rows.extend(summary.scatter().into_iter().chain(summary.kinetics()));
     rows.extend(record.preparation.correction_rows());
     if record.rate_correction.is_some() || record.settings.training.allow_rate_softening {
         rows.push(summary.rate_rule());

@@ -58,9 +58,12 @@ impl Display for ConstantsReport {
 
         writeln!(out, "\n{:24}{:>16}{:>13}", "test", "peak stress, MPa", "peak strain")?;
         for peak in peaks {
-            let remark =
-                if peak.is_interior { "" } else { "  (at the end of the data: no peak seen)" };
-            writeln!(out, "{:24}{:16.2}{:13.3}{remark}", peak.condition, peak.stress, peak.strain)?;
+            match peak.stress.zip(peak.strain) {
+                Some((stress, strain)) => {
+                    writeln!(out, "{:24}{stress:16.2}{strain:13.3}", peak.condition)?
+                }
+                None => writeln!(out, "{:24}{:>16}", peak.condition, "no peak")?,
+            }
         }
         Ok(())
     }

@@ -4,8 +4,10 @@ mod comparison;
 mod constants;
 mod export;
 mod inspection;
+pub(super) mod kinetics;
 mod model;
 mod preparation;
+mod schedule;
 mod simulation;
 mod verification;
 
@@ -13,6 +15,7 @@ use std::fmt::{self, Display, Formatter};
 
 pub use comparison::Ranking;
 pub use inspection::Inspection;
+pub use schedule::PassTable;
 pub use simulation::SimulationSummary;
 
 /// A label with its text in a column beside it, without the line's end.

@@ -24,6 +24,7 @@ impl Summary<'_> {
         rows.extend(self.assumptions());
         rows.extend(self.law.core.law().describe());
         rows.extend(self.scatter());
+        rows.extend(self.kinetics());
         rows.push(self.rate_rule());
         rows.extend(self.volume());
         rows.extend(self.trained.iter().flat_map(|trained| statistics("Trained", trained)));
@@ -77,6 +78,24 @@ impl Summary<'_> {
         .into_iter()
         .filter_map(|(label, text)| Some((label, text?)))
         .collect()
+    }
+
+    pub(crate) fn kinetics(&self) -> Option<Row> {
+        let kinetics = self.settings.kinetics?;
+        let parts = [
+            ("dynamic", kinetics.dynamic.is_some()),
+            ("static", kinetics.static_softening.is_some()),
+            ("metadynamic", kinetics.metadynamic.is_some()),
+        ];
+        let known: Vec<_> =
+            parts.into_iter().filter_map(|(name, is_known)| is_known.then_some(name)).collect();
+        Some((
+            "Kinetics",
+            format!(
+                "{} recrystallisation. Linked routines follow it; tables cannot",
+                known.join(", ")
+            ),
+        ))
     }
 
     pub(crate) fn scatter(&self) -> Option<Row> {

@@ -8,8 +8,9 @@ use super::row;
 use crate::common::numeric::significant;
 use crate::common::text::Row;
 use crate::data::thermal::Thermal;
+use crate::runtime::model::Interval;
 use crate::simulation::{
-    Effort, LoadPoint, Outside, Simulation, SimulationSettings, Stop, Summary,
+    Drive, Effort, LoadPoint, Outside, Simulation, SimulationSettings, Stop, Summary,
 };
 
 impl SimulationSettings {
@@ -20,6 +21,7 @@ impl SimulationSettings {
             [specimen.diameter, specimen.height, 100.0 * self.reduction].map(|x| significant(x, 4));
         let thermal = match self.heating {
             None if self.recorded_temperature.is_some() => "then as recorded",
+            None if matches!(drive, Drive::Schedule(_)) => "then as scheduled",
             None => "isothermal",
             Some(Thermal { conductivity: 0.0, .. }) => "adiabatic",
             Some(_) => "with heating and conduction",
@@ -77,6 +79,21 @@ impl Simulation {
         if self.settings.heating.is_some() || self.settings.recorded_temperature.is_some() {
             let (mean, peak) = (last.mean_temperature, self.summary.peak_temperature);
             rows.push(("Temperature", format!("mean {mean:.1} C, peak {peak:.1} C")));
+        }
+        rows.extend(self.summary.blows.iter().zip(1..).map(|(blow, number)| {
+            let (first, peak) = (blow.first_load / 1e3, blow.peak_load / 1e3);
+            (
+                if number == 1 { "Blows" } else { "" },
+                format!("{number}: {first:.2} kN at first, {peak:.2} kN at most"),
+            )
+        }));
+        let remembered = [
+            ("Fraction", &self.fields.fraction, "recrystallised since the last blow"),
+            ("Grain size", &self.fields.grain_size, "um"),
+        ];
+        for (label, values, unit) in remembered.into_iter().filter(|row| !row.1.is_empty()) {
+            let Interval { min, max } = Interval::around(values.iter().copied());
+            rows.push((label, format!("{min:.2} to {max:.2} {unit}")));
         }
         let outside = self.summary.outside_tested_range;
         rows.extend(outside.map(|outside| (self.range_name(), outside_in_words(outside))));

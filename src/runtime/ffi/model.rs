@@ -2,17 +2,19 @@
 
 use std::ffi::{CStr, c_char};
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
 
 use super::status::{Failure, copy_text, guard};
 use super::units::{FLOWSTRESS_CELSIUS, FLOWSTRESS_MPA, FLOWSTRESS_SECOND, host_units};
 use crate::runtime::model::Model;
 
 /// An open model. Immutable: any number of threads may use it at once.
-pub struct FlowstressModel(pub(super) Model);
+pub struct FlowstressModel(pub(super) Model, pub(super) AtomicBool);
 
 impl From<Model> for FlowstressModel {
     fn from(model: Model) -> Self {
-        Self(model)
+        // Whether the caller has asked how many state variables it needs.
+        Self(model, AtomicBool::new(false))
     }
 }
 

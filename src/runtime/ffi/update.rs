@@ -1,18 +1,20 @@
 //! The stress update, for one point or a block in either precision.
 
 use std::hint::black_box;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::arrays::{slice, slice_mut};
 use super::model::{FlowstressModel, borrow};
 use super::status::{Failure, guard};
 use crate::runtime::stress_update::{
-    Block, Components, Energies, Heating, Real, Shear, Solid, Tangent, TimeStep, Update, state,
+    Block, Components, Energies, Heating, Real, Shear, Solid, Tangent, TimeStep, Update,
 };
 
 /// State variables per point: equivalent plastic strain, its rate, the sum of the range flags, the
 /// temperature used, and the adiabatic rise. All start at 0.
 pub const FLOWSTRESS_STATES: usize = 5;
-/// The same in single precision, followed by what rounding left out of each sum.
+/// The same in single precision, followed by what rounding left out of each sum. A model with kinetics
+/// has more in both: see `flowstress_state_count`.
 pub const FLOWSTRESS_STATES_SINGLE: usize = 15;
 const _: () = assert!(FLOWSTRESS_STATES == f64::STATES && FLOWSTRESS_STATES_SINGLE == f32::STATES);
 
@@ -68,13 +70,46 @@ unsafe fn solid_of<'a>(solid: *const FlowstressSolid) -> Result<Solid<'a>, Failu
     Ok(Solid::new(rows, heating)?)
 }
 
-/// The update, and its number of components.
+/// How many state variables a point needs in the stress update, where a real has `real_bytes`, 8 or 4;
+/// 0 on failure. With kinetics, the usual ones are followed by the retained strain, the fraction
+/// recrystallised since the last blow, the grain size in micrometres, the fraction recrystallised in that
+/// blow, and the library's own. The update refuses such a model until this has been called, so that a
+/// caller who knows nothing of kinetics is never overrun.
+///
+/// # Safety
+/// `model` is null or open.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn flowstress_state_count(
+    model: *const FlowstressModel,
+    real_bytes: i32,
+) -> i32 {
+    // SAFETY: `model` is null or open.
+    let Some(FlowstressModel(model, is_asked)) = (unsafe { model.as_ref() }) else { return 0 };
+    // Threads that only read the flag share its cache line.
+    if !is_asked.load(Relaxed) {
+        is_asked.store(true, Relaxed);
+    }
+    match real_bytes {
+        8 => model.states::<f64>() as i32,
+        4 => model.states::<f32>() as i32,
+        _ => 0,
+    }
+}
+
+/// The update, its number of components, and its number of state variables.
 #[inline(always)]
-unsafe fn update_of<'a>(
+unsafe fn update_of<'a, R: Real>(
     model: *const FlowstressModel,
     solid: *const FlowstressSolid,
     step: *const FlowstressStep,
-) -> Result<(Update<'a>, usize), Failure> {
+) -> Result<(Update<'a>, usize, usize), Failure> {
+    // SAFETY: `model` is null or open.
+    if unsafe { model.as_ref() }.is_some_and(|own| own.0.kinetics.is_some() && !own.1.load(Relaxed))
+    {
+        return Err(Failure::argument(
+            "the model has kinetics, which need more state variables; call flowstress_state_count, or export the routine again",
+        ));
+    }
     // SAFETY: `model` is null or open, and `solid` and `step` are null or readable.
     let (model, solid, step) = unsafe { (borrow(model)?, solid_of(solid)?, step.as_ref()) };
     let step = step.ok_or_else(|| Failure::null("step"))?;
@@ -98,7 +133,7 @@ unsafe fn update_of<'a>(
         }
     };
     let step = TimeStep { duration: step.duration, components, shear };
-    Ok((Update::new(model, solid, step)?, components as usize))
+    Ok((Update::new(model, solid, step)?, components as usize, model.states::<R>()))
 }
 
 /// Advances one point in place by an increment of mechanical strain. `temperature` is the host's at
@@ -107,7 +142,7 @@ unsafe fn update_of<'a>(
 ///
 /// # Safety
 /// `model` is open; `strain_increment` and `stress` hold the step's components, and `state` holds
-/// `FLOWSTRESS_STATES` values. No two arrays overlap.
+/// `flowstress_state_count` values. No two arrays overlap.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn flowstress_update(
     model: *const FlowstressModel,
@@ -122,11 +157,10 @@ pub unsafe extern "C" fn flowstress_update(
     // SAFETY: each pointer is tested for null before use. Otherwise the model is open, and the
     // arrays are apart and hold the step's components or a whole state.
     guard(|| unsafe {
-        let (update, components) = update_of(model, solid, step)?;
+        let (update, components, states) = update_of::<f64>(model, solid, step)?;
         let increment = slice(strain_increment, components, "strain_increment")?;
         let stress = slice_mut(stress, components, "stress")?;
-        let state =
-            state.cast::<[f64; state::COUNT]>().as_mut().ok_or_else(|| Failure::null("state"))?;
+        let state = slice_mut(state, states, "state")?;
         update.point(increment, temperature, stress, state)?;
         if !tangent.is_null() {
             tangent.write(update.tangent(stress, state)?);
@@ -151,9 +185,8 @@ pub unsafe extern "C" fn flowstress_update_tangent(
     // SAFETY: each pointer is tested for null before use. Otherwise the model is open, `stress`
     // holds the step's components, `state` a whole state, and `tangent` is writable.
     guard(|| unsafe {
-        let (update, components) = update_of(model, solid, step)?;
-        let state =
-            state.cast::<[f64; state::COUNT]>().as_ref().ok_or_else(|| Failure::null("state"))?;
+        let (update, components, states) = update_of::<f64>(model, solid, step)?;
+        let state = slice(state, states, "state")?;
         if tangent.is_null() {
             return Err(Failure::null("tangent"));
         }
@@ -182,7 +215,7 @@ pub unsafe extern "C" fn flowstress_wave_modulus(solid: *const FlowstressSolid) 
 /// `inputs`: strain increment, temperature, stress, state, density, and the two energies.
 /// `outputs`: stress, state, and the two energies.
 unsafe fn update_block<R: Real>(
-    (update, components): (Update, usize),
+    (update, components, states): (Update, usize, usize),
     n: usize,
     inputs: [*const R; 7],
     outputs: [*mut R; 4],
@@ -218,9 +251,9 @@ unsafe fn update_block<R: Real>(
             strain_increment: slice(increment, n * components, "strain_increment")?,
             temperature: slice(temperature, n, "temperature")?,
             stress_old: slice(stress_old, n * components, "stress_old")?,
-            state_old: slice(state_old, n * R::STATES, "state_old")?,
+            state_old: slice(state_old, n * states, "state_old")?,
             stress_new: slice_mut(stress_new, n * components, "stress_new")?,
-            state_new: slice_mut(state_new, n * R::STATES, "state_new")?,
+            state_new: slice_mut(state_new, n * states, "state_new")?,
             energies,
         }
     };
@@ -257,7 +290,7 @@ pub unsafe extern "C" fn flowstress_update_block(
     let outputs = [stress_new, state_new, internal_new, plastic_new];
     // SAFETY: `model`, `solid` and `step` are null or valid, and each array is null or holds `n`
     // points; no output overlaps another array.
-    guard(|| unsafe { update_block(update_of(model, solid, step)?, n, inputs, outputs) })
+    guard(|| unsafe { update_block(update_of::<f64>(model, solid, step)?, n, inputs, outputs) })
 }
 
 /// `flowstress_update_block` on single-precision arrays, with `FLOWSTRESS_STATES_SINGLE` state
@@ -288,5 +321,5 @@ pub unsafe extern "C" fn flowstress_update_block_single(
     let outputs = [stress_new, state_new, internal_new, plastic_new];
     // SAFETY: `model`, `solid` and `step` are null or valid, and each array is null or holds `n`
     // points; no output overlaps another array.
-    guard(|| unsafe { update_block(update_of(model, solid, step)?, n, inputs, outputs) })
+    guard(|| unsafe { update_block(update_of::<f32>(model, solid, step)?, n, inputs, outputs) })
 }

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use super::{Corrections, Material, Model, Range};
+use crate::runtime::kinetics::Kinetics;
 use crate::runtime::volume::{Axis, Lattice, Volume};
 
 /// The format that this release writes, and the newest that it reads.
@@ -70,6 +71,7 @@ struct Description {
     tested: Range,
     #[serde(default)]
     corrections: Corrections,
+    kinetics: Option<Kinetics>,
     lattices: [Lattice; 3],
 }
 
@@ -79,6 +81,7 @@ pub(super) fn encode(model: &Model, attachments: &Attachments) -> Vec<u8> {
         material: model.material.clone(),
         tested: model.tested,
         corrections: model.corrections,
+        kinetics: model.kinetics,
         lattices: axes.each_ref().map(Axis::lattice),
     };
     let description = serde_json::to_vec(&description).expect("plain data serialises");
@@ -159,11 +162,12 @@ fn decode(bytes: &[u8], names: &[&str]) -> Result<(Model, u32, Attachments), Ref
     }
     let tensor = |name: &str, dtype| container.place(name, dtype).map(|place| &bytes[place]);
 
-    let Description { material, tested, corrections, lattices } =
+    let Description { material, tested, corrections, kinetics, lattices } =
         serde_json::from_slice(tensor("description", Dtype::U8)?).map_err(damaged)?;
     if !tested.intervals().iter().all(|interval| interval.min <= interval.max) {
         return Err(damaged("its tested range is upside down"));
     }
+    kinetics.as_ref().map_or(Ok(()), Kinetics::check).map_err(damaged)?;
     let axis = |index: usize| {
         let nodes = numbers(tensor(AXIS_NAMES[index], Dtype::F64)?, f64::from_le_bytes)?;
         Axis::new(lattices[index], nodes).map_err(damaged)
@@ -179,7 +183,7 @@ fn decode(bytes: &[u8], names: &[&str]) -> Result<(Model, u32, Attachments), Ref
         .iter()
         .filter_map(|&name| Some((name.to_owned(), tensor(name, Dtype::U8).ok()?.to_vec())))
         .collect();
-    Ok((Model { material, tested, corrections, volume }, version(bytes)?, attachments))
+    Ok((Model { material, tested, corrections, kinetics, volume }, version(bytes)?, attachments))
 }
 
 fn stress_shape(axes: &[Axis; 3]) -> Vec<usize> {

@@ -9,6 +9,7 @@ pub use file::{Attachments, FORMAT_VERSION, ModelError, Refusal};
 pub use range::*;
 use serde::{Deserialize, Serialize};
 
+use crate::runtime::kinetics::{Kinetics, Memory};
 use crate::runtime::units::HostUnits;
 use crate::runtime::volume::Volume;
 
@@ -70,6 +71,8 @@ pub struct Model {
     pub tested: Range,
     /// What those measurements were corrected for.
     pub corrections: Corrections,
+    /// The constants of recrystallisation, which give the metal a memory.
+    pub kinetics: Option<Kinetics>,
     /// The stress lookup.
     pub volume: Volume,
 }
@@ -98,6 +101,11 @@ impl Model {
     /// The same model, asked and answering in a solver's units.
     pub fn in_units(self, units: HostUnits) -> Self {
         Self { volume: self.volume.in_units(units), ..self }
+    }
+
+    /// What advances its points' histories, if it has kinetics.
+    pub fn memory(&self) -> Option<Memory<'_>> {
+        Some(Memory { kinetics: self.kinetics.as_ref()?, slowest_rate: self.tested.rate.min })
     }
 
     /// Where a point, in the units that the model serves, leaves the tested range.

@@ -38,7 +38,7 @@ pub struct Block<'a, R> {
     pub temperature: &'a [R],
     /// A column per component.
     pub stress_old: &'a [R],
-    /// [`Real::STATES`] columns.
+    /// [`Model::states`](crate::Model::states) columns.
     pub state_old: &'a [R],
     /// As `stress_old`.
     pub stress_new: &'a mut [R],
@@ -60,8 +60,9 @@ pub struct Energies<'a, R> {
 }
 
 impl Update<'_> {
-    /// Advances a block of points. No point's result depends on the others, or on their number.
-    pub fn block<R: Real>(&self, block: Block<R>) -> Result<(), UpdateError> {
+    /// For a model without kinetics.
+    #[inline(always)]
+    pub(super) fn plain_block<R: Real>(&self, block: Block<R>) -> Result<(), UpdateError> {
         let points = self.points_of(&block)?;
         outcome(sweep_all(self.model.volume.level(), points, &mut (self, block)))
     }
@@ -73,7 +74,7 @@ impl Update<'_> {
     }
 
     #[inline(always)]
-    fn points_of<R: Real>(&self, block: &Block<R>) -> Result<usize, UpdateError> {
+    pub(super) fn points_of<R: Real>(&self, block: &Block<R>) -> Result<usize, UpdateError> {
         let points = block.temperature.len();
         let tensors =
             [block.strain_increment.len(), block.stress_old.len(), block.stress_new.len()];
@@ -91,27 +92,27 @@ impl Update<'_> {
 }
 
 /// A block in columns, and what its points share.
-struct Pass<'a, R> {
+pub(super) struct Pass<'a, R> {
     strain_increment: [&'a [R]; 6],
     temperature: &'a [R],
     stress_old: [&'a [R]; 6],
     state_old: [&'a [R]; COUNT_SINGLE],
     stress_new: [&'a mut [R]; 6],
-    state_new: [&'a mut [R]; COUNT_SINGLE],
+    pub state_new: [&'a mut [R]; COUNT_SINGLE],
     energies: Option<Energies<'a, R>>,
     solid: Solid<'a>,
     step: TimeStep,
     constant_moduli: Option<Moduli<f64>>,
-    flagger: Flagger,
+    pub flagger: Flagger,
     rise_per_work: f64,
-    unusable: Option<usize>,
+    pub unusable: Option<usize>,
 }
 
 /// The elastic predictor, and the rate so far.
-struct Trial<V> {
+pub(super) struct Trial<V> {
     stress: [V; 6],
-    overstress: Overstress<V>,
-    rate: V,
+    pub overstress: Overstress<V>,
+    pub rate: V,
 }
 
 impl<R: Real> Sweep for (&Update<'_>, Block<'_, R>) {
@@ -203,7 +204,7 @@ fn solve_the_rest(volume: &Volume, lanes: &mut [[f64; MAX_WIDTH]; 6], width: usi
 
 impl<'a, R: Real> Pass<'a, R> {
     #[inline(always)]
-    fn new(&Update { model, solid, step }: &Update<'a>, block: &'a mut Block<R>) -> Self {
+    pub fn new(&Update { model, solid, step }: &Update<'a>, block: &'a mut Block<R>) -> Self {
         let (points, components) = (block.temperature.len(), (step.components as usize).max(4));
         Self {
             strain_increment: columns(block.strain_increment, components, points),
@@ -234,7 +235,7 @@ impl<'a, R: Real> Pass<'a, R> {
     }
 
     #[inline(always)]
-    fn predict<V: Vector>(&self, at: Cursor<V>) -> Trial<V> {
+    pub fn predict<V: Vector>(&self, at: Cursor<V>) -> Trial<V> {
         let (Self { solid, step, state_old, .. }, all) = (self, at.lanes);
         let (zero, third) = (all.splat(0.0), all.splat(1.0 / 3.0));
         let strain = at.get_sum(state_old[PLASTIC_STRAIN], state_old[LOW_PLASTIC_STRAIN]);
@@ -303,7 +304,7 @@ impl<'a, R: Real> Pass<'a, R> {
 
     /// Returns the trial stress radially, and writes all results.
     #[inline(always)]
-    fn correct<V: Lanes>(&mut self, at: Cursor<V>, trial: &Trial<V>) {
+    pub fn correct<V: Lanes>(&mut self, at: Cursor<V>, trial: &Trial<V>) {
         let (step, rate, all) = (self.step, trial.rate, at.lanes);
         let Overstress { trial: mises, relaxation, strain, temperature, duration } =
             trial.overstress;

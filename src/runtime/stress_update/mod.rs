@@ -9,6 +9,7 @@ mod hardening;
 mod library;
 mod process_lock;
 mod real;
+mod remembering;
 mod return_map;
 mod solid;
 mod sweep;
@@ -18,13 +19,15 @@ pub use block::{Block, Energies};
 pub use hardening::{Hardening, harden_block};
 pub use library::{FindError, Library};
 pub use real::Real;
+pub use remembering::harden_with_history;
 pub use solid::{Heating, Solid};
 pub use tangent::Tangent;
 use thiserror::Error;
 
 use crate::runtime::model::Model;
 
-/// Where things are in a point's state, which starts as zeros.
+/// Where things are in a point's state, which starts as zeros. With kinetics, its
+/// [`History`](crate::kinetics::History) follows.
 pub mod state {
     /// Equivalent plastic strain.
     pub const PLASTIC_STRAIN: usize = 0;
@@ -148,8 +151,12 @@ impl<'a> Update<'a> {
         strain_increment: &[f64],
         temperature: f64,
         stress: &mut [f64],
-        state: &mut [f64; state::COUNT],
+        state: &mut [f64],
     ) -> Result<(), UpdateError> {
+        if self.model.kinetics.is_some() {
+            return self.remembering_point(strain_increment, temperature, stress, state);
+        }
+        let state: &mut [f64; state::COUNT] = state.try_into().map_err(|_| unequal_lengths())?;
         let (stress_old, state_old) = (self.padded(stress)?, *state);
         let components = stress.len();
         self.block_of_one(Block {

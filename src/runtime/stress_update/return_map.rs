@@ -7,12 +7,15 @@
 //! vanishes, or 0 if f(0) <= 0. Within a cell f is quadratic, so one lookup near the last rate
 //! nearly always gives the exact root.
 
-use crate::runtime::volume::Volume;
 use crate::runtime::volume::lanes::Vector;
 use crate::runtime::volume::patch::{Keys, Patch};
+use crate::runtime::volume::{Response, Volume};
 
 /// Every other guess halves the bracket, so by then it has shrunk by 2^-100 at least.
 const MAX_GUESSES: usize = 200;
+
+/// Of the trial stress.
+const ROUNDING: f64 = 1e-14;
 
 /// The terms of f.
 #[derive(Clone, Copy)]
@@ -95,6 +98,37 @@ impl Overstress<f64> {
                 fast = guess;
             }
             let is_free = count % 2 == 0;
+            guess = match slow {
+                _ if is_free && slow.unwrap_or(0.0) < estimate && estimate < fast => estimate,
+                Some(slow) => slow.midpoint(fast),
+                None => 0.0,
+            };
+        }
+        guess
+    }
+
+    /// The same for any flow stress of strain and rate, by Newton's method from a feasible `guess`
+    /// inside a shrinking bracket.
+    pub fn solve_for(&self, mut guess: f64, flow: impl Fn(f64, f64) -> Response) -> f64 {
+        let (mut slow, mut fast) = (None, self.trial / self.relaxation);
+        for count in 0..MAX_GUESSES {
+            let at = flow(self.strain + self.duration * guess, guess);
+            let residual = self.trial - self.relaxation * guess - at.stress;
+            if residual.is_nan()
+                || guess == 0.0 && residual <= 0.0
+                || residual.abs() <= ROUNDING * self.trial
+            {
+                return guess + 0.0 * residual;
+            }
+            if residual > 0.0 {
+                slow = Some(guess);
+            } else {
+                fast = guess;
+            }
+            let estimate =
+                guess + residual / (self.relaxation + at.by_strain * self.duration + at.by_rate);
+            // Newton's method crosses the cells of a concave law in few steps, if at all.
+            let is_free = count < MAX_GUESSES / 4 || count % 2 == 0;
             guess = match slow {
                 _ if is_free && slow.unwrap_or(0.0) < estimate && estimate < fast => estimate,
                 Some(slow) => slow.midpoint(fast),

@@ -3,7 +3,8 @@
 
 use super::block::von_mises;
 use super::solid::{Heating, Moduli};
-use super::{SHORTEST_STEP, Update, UpdateError, state};
+use super::{SHORTEST_STEP, Update, UpdateError, state, unequal_lengths};
+use crate::runtime::kinetics::History;
 
 const DIRECT: [f64; 6] = [1.0, 1.0, 1.0, 0.0, 0.0, 0.0];
 
@@ -33,11 +34,10 @@ pub struct Tangent {
 impl Update<'_> {
     /// The tangent of the increment that ended with this stress and state.
     #[inline(always)]
-    pub fn tangent(
-        &self,
-        stress: &[f64],
-        state: &[f64; state::COUNT],
-    ) -> Result<Tangent, UpdateError> {
+    pub fn tangent(&self, stress: &[f64], state: &[f64]) -> Result<Tangent, UpdateError> {
+        if state.len() != self.model.states::<f64>() {
+            return Err(unequal_lengths());
+        }
         let stress = self.padded(stress)?;
         let (duration, temperature) = (self.step.duration, state[state::TEMPERATURE]);
         let (mises, mean) = (von_mises(&stress), (stress[0] + stress[1] + stress[2]) / 3.0);
@@ -60,7 +60,13 @@ impl Update<'_> {
         let mut work_by_temperature = 0.0;
         if duration * state[state::RATE] > 0.0 && mises > 0.0 {
             let rate = state[state::RATE];
-            let law = self.model.volume.eval(state[state::PLASTIC_STRAIN], rate, temperature);
+            let plain = |strain| self.model.volume.eval(strain, rate, temperature);
+            let law = match state[state::COUNT..].try_into() {
+                Ok(history) => {
+                    History::from_array(history).response(state[state::PLASTIC_STRAIN], plain)
+                }
+                Err(_) => plain(state[state::PLASTIC_STRAIN]),
+            };
             let hardening = law.by_strain + law.by_rate * per_time;
             let flow_by_trial = 1.0 / (3.0 * shear + hardening);
             let flow_by_temperature =

@@ -17,8 +17,20 @@ module job
 
   integer :: components, states, steps
   real(dp) :: dt, first_temperature, warming
+  ! The first and the last step of a pause.
+  integer :: pause(2)
+
+  ! For a hook of one point with a history: the time at the end of the increment, and its state at
+  ! the start and after the last call.
+  real(dp) :: now = 0, state_old(64) = 0, state_new(64) = 0
+  !$omp threadprivate(now, state_old, state_new)
 
 contains
+
+  integer function moves(step)
+    integer, intent(in) :: step
+    moves = merge(0, 1, step >= pause(1) .and. step <= pause(2))
+  end function
 
   real(dp) function temperature_after(step)
     integer, intent(in) :: step
@@ -36,7 +48,7 @@ program driver
   logical(4) :: is_trapping
   integer :: count, constants, points, block, m, first, last, k
 
-  read (*, *) count, points, block, components, states, steps, dt, first_temperature, warming
+  read (*, *) count, points, block, components, states, steps, dt, first_temperature, warming, pause
   allocate (materials(count), increments(points, 6), results(points, columns, count))
   do m = 1, count
     read (*, *) materials(m)%name, materials(m)%number, constants

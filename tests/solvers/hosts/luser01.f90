@@ -27,9 +27,10 @@ subroutine history(mat, n, increments, results)
   rho = 7.8e-9_dp
   pla = 0
   associate (e => increments, s => results)
-    b%depsxx(:n) = e(:, 1); b%depsyy(:n) = e(:, 2); b%depszz(:n) = e(:, 3)
-    b%depsxy(:n) = 2 * e(:, 4); b%depszx(:n) = 2 * e(:, 5); b%depsyz(:n) = 2 * e(:, 6)
     do i = 1, steps
+      b%depsxx(:n) = moves(i) * e(:, 1); b%depsxy(:n) = moves(i) * 2 * e(:, 4)
+      b%depsyy(:n) = moves(i) * e(:, 2); b%depszx(:n) = moves(i) * 2 * e(:, 5)
+      b%depszz(:n) = moves(i) * e(:, 3); b%depsyz(:n) = moves(i) * 2 * e(:, 6)
       b%sigoxx(:n) = s(:, 1); b%sigoyy(:n) = s(:, 2); b%sigozz(:n) = s(:, 3)
       b%sigoxy(:n) = s(:, 4); b%sigozx(:n) = s(:, 5); b%sigoyz(:n) = s(:, 6)
       b%temp = temperature_after(i)

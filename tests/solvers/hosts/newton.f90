@@ -11,7 +11,9 @@ subroutine history(mat, n, increments, results)
 
   associate (mises => results(:, 1), strain => results(:, at_state + 1))
     do i = 1, steps
-      trial = mises + three_g * increments(:, 4) * 2 / sqrt(3.0_dp)
+      now = i * dt
+      state_old = state_new
+      trial = mises + moves(i) * three_g * increments(:, 4) * 2 / sqrt(3.0_dp)
       flow = 0
       do iteration = 1, 100
         call hook(mat, n, strain + flow, flow / dt, temperature_after(i), out)

@@ -18,7 +18,7 @@ subroutine history(mat, n, increments, results)
     pnewdt = 1e36_dp
     do i = 1, steps
       call umat(stress, statev, ddsdde, sse, spd, scd, rpl, ddsddt, drplde, drpldt, (i - 1) * dstran, &
-        dstran, [i - 1, i - 1] * dt, dt, temperature_after(i - 1), warming, unused, unused, mat%name, &
+        moves(i) * dstran, [i - 1, i - 1] * dt, dt, temperature_after(i - 1), warming, unused, unused, mat%name, &
         merge(2, 3, components == 3), merge(3, 1, components == 6), components, states, &
         mat%constants, size(mat%constants), unused, unused, pnewdt, 1.0_dp, unused, unused, k, 1, 1, &
         1, [1, 1, 0, 0], i)

@@ -1,6 +1,6 @@
 ! LS-DYNA. A block of one point goes to the scalar routines, and any other to the vector ones.
 subroutine history(mat, n, increments, results)
-  use job, only: dp, material, components, states, steps, dt, temperature_after, at_state, &
+  use job, only: dp, material, components, states, steps, dt, temperature_after, moves, at_state, &
     at_tangent, columns
   include 'nlqparm'
   type(material) :: mat
@@ -28,7 +28,7 @@ subroutine history(mat, n, increments, results)
     dt1siz = merge(0.0_dp, dt, i == 0)
     temps = temperature_after(i)
     tt = i * dt
-    associate (e => d * min(i, 1), s => sig)
+    associate (e => d * min(i, 1) * moves(i), s => sig)
       if (n == 1) then
         one_sig = sig(lft, :)
         hsv = hsvs(lft, :)

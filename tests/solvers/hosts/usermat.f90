@@ -22,7 +22,7 @@ subroutine history(mat, n, increments, results)
       call usermat(mat%number, k, 1, 1, 1, 1, i, keycut, merge(2, 3, components == 3), &
         merge(3, 1, components == 6), components, states, size(mat%constants), (i - 1) * dt, dt, &
         temperature_after(i - 1), warming, stress, ustatev, dsdePl, sedEl, sedPl, epseq, &
-        (i - 1) * dStrain, dStrain, epsPl, mat%constants, unused, var(1), unused, unused, tsstif, &
+        (i - 1) * dStrain, moves(i) * dStrain, epsPl, mat%constants, unused, var(1), unused, unused, tsstif, &
         var(2), cutFactor, unused, var(3), var(4), var(5), var(6), var(7), var(8))
       if (keycut /= 0) exit
     end do

@@ -1,6 +1,6 @@
 ! Abaqus/Explicit, with the newer header's arrays. Its own result is the internal energy.
 subroutine history(mat, n, increments, results)
-  use job, only: dp, material, components, states, steps, step_time => dt, temperature_after, &
+  use job, only: dp, material, components, states, steps, step_time => dt, temperature_after, moves, &
     at_state, at_tangent, at_plastic_work, at_own, columns
   include 'vaba_param.inc'
   type(material) :: mat
@@ -28,8 +28,8 @@ subroutine history(mat, n, increments, results)
   results(:, at_tangent + 22) = stress(:, 4, 1)
   if (any(abs(state(:, :, 1)) > 0)) error stop 'the start-up call changed the state'
 
-  strain = increments(:, order(:components))
   do i = 1, steps
+    strain = moves(i) * increments(:, order(:components))
     time = i * step_time
     temperature(:, 0) = temperature_after(i - 1)
     temperature(:, 1) = temperature_after(i)

@@ -134,6 +134,8 @@ pub struct Draft {
     pub programmed: Option<Degrees>,
     /// Further hits on the same specimen.
     pub later: Vec<Draft>,
+    /// Of the load after this hit.
+    pub relaxation: Vec<[f64; 2]>,
 }
 
 impl Draft {

@@ -306,7 +306,9 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
         let from_machine = meanings[0].quantity == Stroke || meanings[1].quantity == Force;
         let may_be_raw = parts.time.is_some() || meanings[1].sense < Sense::Unstated;
         if from_machine || may_be_raw && !is_cut && rows.len() >= RECORD_ROWS {
-            for Record { rows, hits, zero_load } in records(context, &main, &parts, rows)? {
+            for Record { rows, hits, zero_load, relaxation } in
+                records(context, &main, &parts, rows)?
+            {
                 let (hit, own) = (&hits[0], &rows[hits[0].rows.clone()]);
                 [main[0].sign, main[1].sign] = hit.signs;
                 main.iter()
@@ -326,7 +328,11 @@ pub fn read(context: &mut Context, header: &Header) -> Result<Vec<Draft>> {
                 let of_hit =
                     |hit: &Hit| draft(context, &main, &rows[hit.rows.clone()], Some(zeros));
                 tests.add(
-                    Draft { later: hits[1..].iter().map(of_hit).collect(), ..of_hit(hit) },
+                    Draft {
+                        later: hits[1..].iter().map(of_hit).collect(),
+                        relaxation,
+                        ..of_hit(hit)
+                    },
                     &rows,
                 );
             }

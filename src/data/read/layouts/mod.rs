@@ -198,6 +198,7 @@ impl Context<'_> {
             rate_sense: None,
             programmed: None,
             later: Vec::new(),
+            relaxation: Vec::new(),
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::common::{Result, Setting, error, text};
 use crate::data::read::labels::terms::{Quantity, Sense};
 use crate::data::read::records::baseline::{self, Baseline};
 use crate::data::read::records::hit::{self, Hit};
+use crate::data::read::records::hold;
 
 /// A clock that falls to under this share of its reading has started again.
 const CLOCK_RESET: f64 = 0.5;
@@ -20,6 +21,8 @@ pub struct Record {
     pub hits: Vec<Hit>,
     /// What the load read without contact, as it was written.
     pub zero_load: f64,
+    /// Of the load after the first hit.
+    pub relaxation: Vec<[f64; 2]>,
 }
 
 /// The records among a group's rows.
@@ -112,7 +115,19 @@ pub fn records(
         if hits[0].rows.len() < run.len() {
             context.note("the hit is cut out of a longer record");
         }
-        found.push(Record { rows: run, hits, zero_load });
+        let Hit { rows, signs, .. } = &hits[0];
+        let after = rows.end - 1..hits.get(1).map_or(run.len(), |next| next.rows.start);
+        let signed = |values: &[f64], zero: f64, sign: f64| -> Vec<f64> {
+            values[after.clone()].iter().map(|value| sign * (value - zero)).collect()
+        };
+        let relaxation = hold::relaxation(
+            times.get(after.clone()).unwrap_or_default(),
+            &signed(&deformation, 0.0, signs[0]),
+            &signed(&load, zero_load, signs[1]),
+            heat.as_ref().map_or(&[], |heat| &heat[after.clone()]),
+            (deformation[after.start] - deformation[rows.start]).abs(),
+        );
+        found.push(Record { rows: run, hits, zero_load, relaxation });
     }
     Ok(found)
 }

@@ -44,6 +44,9 @@ pub struct Test {
     pub readings: Option<Readings>,
     /// What the specimen went through after that, which is not fitted.
     pub legs: Vec<Leg>,
+    /// While the ram stood still after the first hit: s since then, and the load as a share of its last.
+    #[serde(skip)]
+    pub relaxation: Vec<[f64; 2]>,
     /// The place of its flow curve among the curves.
     #[serde(skip)]
     pub curve: Option<usize>,

@@ -163,7 +163,8 @@ fn interpret_all(
                     if may_be_tension { 1 } else { -1 };
                 test.describe(&curve);
                 test.legs = legs;
-                let Draft { origin, family, tags, .. } = draft;
+                let Draft { origin, family, tags, relaxation, .. } = draft;
+                test.relaxation = relaxation;
                 members.push(Member {
                     index: survey.tests.len(),
                     curve,
