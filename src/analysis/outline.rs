@@ -63,7 +63,7 @@ impl Outline {
         let row = |&(own, stress): &(f64, f64)| {
             let x = (own - strain) / reach;
             let weight = (1.0 - x.abs().powi(3)).powf(1.5);
-            (x.abs() < 1.0).then(|| ([weight, weight * x, weight * x * x], weight * stress))
+            (x.abs() < 1.0).then_some(([weight, weight * x, weight * x * x], weight * stress))
         };
         let [stress, slope, _] =
             least_squares(&self.readings.iter().filter_map(row).collect::<Vec<_>>());
